@@ -1,0 +1,1 @@
+"""The compiled core: graph, chain, design rows and enumeration."""

@@ -1,0 +1,61 @@
+"""The exceptions that users see, and the wording that their messages share."""
+
+from __future__ import annotations
+
+import difflib
+import importlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ergmkit.results import Fit
+
+
+class InputError(ValueError):
+    """Bad input. The message names the place and the cause."""
+
+
+class FitError(RuntimeError):
+    """A fit without a usable estimate. `fit` holds what was reached."""
+
+    def __init__(self, fit: Fit) -> None:
+        super().__init__(fit)
+        self.fit = fit
+
+    def __str__(self) -> str:
+        return f"{self.fit.status}: {self.fit.message}"
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Put `place` in front of any InputError raised inside."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from error.__cause__
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """The sentence " Did you mean 'x'?" for the nearest known word, or nothing."""
+    by_lower = {name.lower(): name for name in known}
+    nearest = difflib.get_close_matches(word.lower(), by_lower, n=1)
+    return f" Did you mean {by_lower[nearest[0]]!r}?" if nearest else ""
+
+
+def listing(items: Iterable[object], most: int = 10) -> str:
+    """Items joined by commas, cut short after `most`."""
+    words = [str(item) for item in items]
+    rest = f" and {len(words) - most:,} more" if len(words) > most else ""
+    return ", ".join(words[:most]) + rest
+
+
+def require(module: str, extra: str, purpose: str) -> ModuleType:
+    """Import an optional dependency, or say how to install it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise InputError(
+            f'{purpose} needs {module}. In a clone of ergmkit, run: pip install ".[{extra}]"'
+        ) from error
