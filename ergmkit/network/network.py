@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import attrs
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ergmkit.arrays import BoolArray, IntArray
+from ergmkit.arrays import BoolArray, FloatArray, IntArray
+from ergmkit.errors import InputError, listing, located, suggestion
 
 if TYPE_CHECKING:
-    from ergmkit.network.covariates import DyadCovariate
+    from ergmkit.network.covariates import DyadCovariate, PairValues
+
+T = TypeVar("T")
 
 
 def pair_keys(pairs: IntArray) -> NDArray[np.int64]:
@@ -30,6 +33,14 @@ def tidy_pairs(pairs: ArrayLike, directed: bool) -> IntArray:
     rows = np.asarray(pairs, dtype=np.int32).reshape(-1, 2)
     keys = np.sort(pair_keys(rows if directed else np.sort(rows, axis=1)))
     return key_pairs(keys[np.diff(keys, prepend=-1) != 0])
+
+
+def look_up(known: Mapping[str, T], name: str, kind: str, if_none: str) -> T:
+    """`known[name]`, or a message that lists what there is."""
+    if isinstance(name, str) and name in known:
+        return known[name]
+    hint = f"There are: {listing(known, 20)}.{suggestion(str(name), known)}" if known else if_none
+    raise InputError(f"no {kind} is called {name!r}. {hint}")
 
 
 @attrs.frozen(eq=False)
@@ -83,6 +94,25 @@ class Network:
     def with_edges(self, edges: ArrayLike) -> Network:
         """The same nodes and covariates with other ties, all of them observed."""
         return attrs.evolve(self, edges=tidy_pairs(edges, self.directed), missing=self.missing[:0], notes=())
+
+    def attribute(self, name: str) -> Attribute:
+        """The node attribute called `name`."""
+        return look_up(self.attributes, name, "node attribute", "Attributes come from the table in nodes=.")
+
+    def dyad_values(self, name: str) -> PairValues:
+        """The dyad covariate called `name`, aligned with the nodes."""
+        covariate = self._covariate(name)
+        with located(f"dyad covariate {name!r}"):
+            return covariate.aligned(self)
+
+    def level_matrix(self, name: str, levels: Sequence[str]) -> FloatArray:
+        """The matrix called `name` among the dyad covariates, with a row and a column for each level."""
+        covariate = self._covariate(name)
+        with located(f"matrix {name!r}"):
+            return covariate.by_levels(levels)
+
+    def _covariate(self, name: str) -> DyadCovariate:
+        return look_up(self.dyad_covariates, name, "dyad covariate", "Give one in dyad_covariates=.")
 
     def __repr__(self) -> str:
         kind = "bipartite" if self.bipartite else "directed" if self.directed else "undirected"

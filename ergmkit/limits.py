@@ -1,0 +1,22 @@
+"""The stated limits, each well above real use. Input past one is refused before the work starts."""
+
+from ergmkit.errors import InputError
+
+MAX_NODES = 20_000_000
+MAX_TIES = 200_000_000
+MAX_STATISTICS = 5000
+"""Statistics in one model."""
+MAX_FORMULA_DEPTH = 40
+"""Brackets open at once in a formula."""
+MAX_FORMULA_LENGTH = 200_000
+"""Characters in a formula."""
+MAX_FILE_BYTES = 4_000_000_000
+"""Bytes in a data file, once unpacked."""
+MAX_MATRIX_CELLS = 400_000_000
+"""Cells in a table, or in a matrix that is stored in full."""
+
+
+def check_limit(count: int, limit: int, things: str) -> None:
+    """Refuse a `count` of `things` above `limit`."""
+    if count > limit:
+        raise InputError(f"{count:,} {things} are more than the limit of {limit:,}.")
