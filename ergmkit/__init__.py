@@ -1,0 +1,53 @@
+"""Fast, dependable estimation of exponential-family random graph models.
+
+Names are imported on first use, so that `import ergmkit` and `ergmkit --help` are quick.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ergmkit.api import check as check
+    from ergmkit.api import fit as fit
+    from ergmkit.api import load as load
+    from ergmkit.api import read_network as read_network
+    from ergmkit.api import simulate as simulate
+    from ergmkit.api import statistics as statistics
+    from ergmkit.errors import FitError as FitError
+    from ergmkit.errors import InputError as InputError
+    from ergmkit.hookspecs import hookimpl as hookimpl
+    from ergmkit.network import Network as Network
+    from ergmkit.registry import register as register
+    from ergmkit.results import Fit as Fit
+
+__version__ = "0.1.0"
+
+# The module that holds each public name.
+_HOMES = {
+    "Fit": "results",
+    "FitError": "errors",
+    "InputError": "errors",
+    "Network": "network",
+    "check": "api",
+    "fit": "api",
+    "hookimpl": "hookspecs",
+    "load": "api",
+    "read_network": "api",
+    "register": "registry",
+    "simulate": "api",
+    "statistics": "api",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'ergmkit' has no attribute {name!r}")
+    value = globals()[name] = getattr(importlib.import_module(f"ergmkit.{_HOMES[name]}"), name)
+    if _HOMES[name] == "api":
+        importlib.import_module("ergmkit.registry").preload()
+    return value
+
+
+def __dir__() -> list[str]:
+    return [*_HOMES, "__version__"]

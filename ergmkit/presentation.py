@@ -1,0 +1,245 @@
+"""Tables, figures and sections: the one form in which every result reaches a reader."""
+
+from __future__ import annotations
+
+import csv
+import html
+import io
+import math
+import numbers
+import re
+import textwrap
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Protocol
+
+import attrs
+
+from ergmkit.errors import require
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+COLOURS = ("#1f5f9e", "#d1600f", "#2a8a6b", "#9a4d9e", "#b89b12", "#56a8d8", "#b23a48", "#6b7280")
+INK, GRID = "#374151", "#e5e7eb"
+
+_LATEX = str.maketrans(
+    {sign: "\\" + sign for sign in "&%$#_{}"}
+    | {sign: "{" + sign + "}" for sign in "[]*"}  # After a row's end, these would be arguments of \\.
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+)
+
+
+@attrs.frozen
+class Formatted:
+    """A number with its own spelling. CSV files and frames get the value, and readers the text."""
+
+    value: float | None
+    text: str
+
+
+def format_number(value: float | None, decimals: int = 3) -> str:
+    """Fixed decimals, but with an exponent where they would show fewer than two digits."""
+    if value is None or math.isnan(value):
+        return ""
+    if isinstance(value, numbers.Integral):
+        return f"{value:,}"
+    if value == 0 or 10.0 ** (1 - decimals) <= abs(value) < 1e4:
+        return f"{value:.{decimals}f}"
+    return f"{value:,.1f}" if 1e4 <= abs(value) < 1e9 else f"{value:.{max(decimals - 1, 1)}e}"
+
+
+def p_value(value: float) -> Formatted:
+    return Formatted(value, "<0.0001" if value < 1e-4 else "" if math.isnan(value) else f"{value:.4f}")
+
+
+def wrapped(text: str) -> str:
+    """Prose folded for a terminal."""
+    lines = text.splitlines()
+    return "\n".join(textwrap.fill(s, 100, break_long_words=False, break_on_hyphens=False) for s in lines)
+
+
+@attrs.frozen(eq=False, repr=False)
+class Table:
+    """Cells are text, numbers, `Formatted` or None. Text stays text in every format."""
+
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Any]]
+    note: str = ""
+    decimals: int = 3
+
+    def to_text(self) -> str:
+        head, *body = ("  ".join(row).rstrip() for row in self._padded(str))
+        rule = "-" * max(map(len, [head, *body]))
+        return "\n".join(
+            filter(None, [wrapped(self.title), rule, head, rule, *body, rule, wrapped(self.note)])
+        )
+
+    def to_markdown(self) -> str:
+        head, *body = self._padded(_markdown)
+        rule = [
+            "-" * max(len(name) - 1, 2) + (":" if right else "-")
+            for name, right in zip(head, self._numeric(), strict=True)
+        ]
+        grid = "\n".join(f"| {' | '.join(row)} |" for row in [head, rule, *body])
+        title = self.title and f"**{_markdown(self.title)}**"
+        return "\n\n".join(filter(None, [title, grid, *map(_markdown, self.note.splitlines())])) + "\n"
+
+    def to_latex(self) -> str:
+        """A table for the booktabs package."""
+        head, *body = (" & ".join(row) + r" \\" for row in self._padded(_latex, _latex_number))
+        alignment = "".join("r" if right else "l" for right in self._numeric())
+        lines = [r"\begin{table}", r"\centering", rf"\caption{{{_latex(self.title)}}}"]
+        lines += [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", head, r"\midrule", *body]
+        lines += [r"\bottomrule", r"\end{tabular}"]
+        lines += [rf"\par\smallskip{{\footnotesize {_latex(line)}}}" for line in self.note.splitlines()]
+        return "\n".join([*lines, r"\end{table}", ""])
+
+    def to_csv(self) -> str:
+        """Numbers in full. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+        text = io.StringIO()
+        rows = ([_spreadsheet(_value(cell)) for cell in row] for row in [self.columns, *self.rows])
+        csv.writer(text).writerows(rows)
+        return text.getvalue()
+
+    def to_html(self) -> str:
+        sides = ["right" if right else "left" for right in self._numeric()]
+
+        def line(tag: str, row: Sequence[str]) -> str:
+            cells = zip(sides, map(html.escape, row), strict=True)
+            return "<tr>" + "".join(f'<{tag} style="text-align:{s}">{c}</{tag}>' for s, c in cells) + "</tr>"
+
+        head, *body = self._spelt(str, str)
+        caption = self.title and f"<caption>{html.escape(self.title)}</caption>"
+        rows = "\n".join(line("td", row) for row in body)
+        notes = "".join(f'<p class="note">{html.escape(note)}</p>' for note in self.note.splitlines())
+        return f"<table>{caption}<thead>{line('th', head)}</thead><tbody>\n{rows}\n</tbody></table>{notes}"
+
+    def to_frame(self) -> pd.DataFrame:
+        pandas = require("pandas", "formats", "A data frame")
+        frame: pd.DataFrame = pandas.DataFrame(
+            [[_value(cell) for cell in row] for row in self.rows], columns=list(self.columns)
+        )
+        return frame
+
+    __repr__ = to_text
+    _repr_html_ = to_html
+
+    def _numeric(self) -> list[bool]:
+        return [
+            any(isinstance(row[i], Formatted | numbers.Real) for row in self.rows)
+            for i in range(len(self.columns))
+        ]
+
+    def _spelt(self, text: Callable[[str], str], number: Callable[[str], str]) -> list[list[str]]:
+        def spell(cell: Any) -> str:
+            if isinstance(cell, Formatted):
+                return number(cell.text)
+            if isinstance(cell, bool):
+                return "yes" if cell else "no"
+            if cell is None or isinstance(cell, numbers.Real):
+                return number(format_number(cell, self.decimals))  # type: ignore[arg-type]
+            return text(re.sub(r"[\x00-\x1f\x7f]+", " ", str(cell)))
+
+        return [[spell(cell) for cell in row] for row in [self.columns, *self.rows]]
+
+    def _padded(self, text: Callable[[str], str], number: Callable[[str], str] = str) -> list[list[str]]:
+        rows = self._spelt(text, number)
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        pads = [str.rjust if right else str.ljust for right in self._numeric()]
+        return [[pad(c, width) for c, pad, width in zip(row, pads, widths, strict=True)] for row in rows]
+
+
+def _value(cell: Any) -> Any:
+    return cell.value if isinstance(cell, Formatted) else cell
+
+
+def _spreadsheet(cell: Any) -> Any:
+    if isinstance(cell, str):
+        return "'" + cell if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+    return None if isinstance(cell, float) and math.isnan(cell) else cell
+
+
+def _markdown(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|$&~#]", r"\\\g<0>", text)
+
+
+def _latex(text: str) -> str:
+    return text.translate(_LATEX)
+
+
+def _latex_number(text: str) -> str:
+    text = re.sub(r"e\+?(-?)0*(\d+)", r"\\times10^{\1\2}", text.replace("%", r"\%").replace(",", "{,}"))
+    return text and "$" + text.replace("inf", r"\infty") + "$"
+
+
+class Section(Protocol):
+    """A result that the command line, the results document and the report can all show.
+
+    Keys of tables and figures are short, lower-case words that become file names.
+    """
+
+    @property
+    def title(self) -> str: ...
+
+    @property
+    def verdict(self) -> str:
+        """A line or two that say what the result means."""
+
+    def to_document(self) -> dict[str, Any]:
+        """The numbers. Arrays, infinities and NaN are made strict JSON by the caller."""
+
+    def tables(self) -> dict[str, Table]: ...
+
+    def figures(self) -> dict[str, Figure]: ...
+
+
+def section_text(section: Section) -> str:
+    tables = [table.to_text() for table in section.tables().values()]
+    return "\n\n".join([wrapped(f"{section.title}: {section.verdict}".removesuffix(": ")), *tables])
+
+
+class Displayed:
+    """A base for sections, so that they print in a terminal and display in Jupyter."""
+
+    __slots__ = ()
+
+    def __str__(self: Section) -> str:
+        return section_text(self)
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
+    def _repr_html_(self: Section) -> str:
+        tables = "".join(table.to_html() for table in self.tables().values())
+        return f"<h4>{html.escape(self.title)}</h4><p>{html.escape(self.verdict)}</p>{tables}"
+
+
+def literal(name: object) -> str:
+    """A user's name as matplotlib must be given it, lest it be read as mathematics."""
+    return str(name).replace("$", r"\$")
+
+
+def new_figure(
+    panels: int = 1, columns: int = 3, panel_size: tuple[float, float] = (3.2, 2.4)
+) -> tuple[Figure, list[Axes]]:
+    """A figure in the house style, made without pyplot, and its panels row by row. Sizes are in inches."""
+    columns = max(min(columns, panels), 1)
+    rows = max(math.ceil(panels / columns), 1)
+    figure: Figure = require("matplotlib.figure", "plot", "A figure").Figure(
+        figsize=(panel_size[0] * columns, panel_size[1] * rows), layout="constrained"
+    )
+    axes = [figure.add_subplot(rows, columns, index + 1) for index in range(panels)]
+    for panel in axes:
+        panel.set_prop_cycle(color=COLOURS)
+        panel.spines[["top", "right"]].set_visible(False)
+        panel.spines[["left", "bottom"]].set_color("#9ca3af")
+        panel.tick_params(color="#9ca3af", labelcolor=INK, labelsize=8)
+        for label in (panel.xaxis.label, panel.yaxis.label):
+            label.set(color=INK, fontsize=9)
+        panel.grid(axis="y", color=GRID, linewidth=0.6)
+        panel.set_axisbelow(True)
+    return figure, axes
