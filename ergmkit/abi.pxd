@@ -94,13 +94,14 @@ cdef struct Graph:
     Slot* slots
     uint64_t slot_mask
     List spare_ties
+    uint8_t* marks
     int32_t focus_tail, focus_head
     uint32_t known
     List common[N_SIDES * N_SIDES]
     List legs[N_PARTNER_KINDS]
 
 
-# Call these two in `reset`.
+# Call these two in a term kernel's `reset`.
 cdef int keep_side(Graph* graph, int side) except -1
 cdef int keep_partners(Graph* graph, int kind) except -1
 
@@ -147,7 +148,11 @@ cdef inline bint has_tie(const Graph* graph, int32_t i, int32_t j) noexcept nogi
 
 
 cdef inline bint is_free(const Graph* graph, int32_t i, int32_t j) noexcept nogil:
-    return graph.free_pairs.everything or meets_restrictions(&graph.free_pairs, i, j)
+    if graph.free_pairs.everything:
+        return True
+    if not graph.directed:
+        i, j = min(i, j), max(i, j)
+    return meets_restrictions(&graph.free_pairs, i, j)
 
 
 # ---- Terms ----

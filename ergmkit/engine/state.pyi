@@ -13,7 +13,7 @@ class State(GraphStore):
         directed: bool,
         n_mode1: int | None,
         terms: Sequence[BoundTerm],
-        free: PairSet | None = None,
+        free_pairs: PairSet | None = None,
     ) -> None: ...
     @property
     def statistics(self) -> FloatArray: ...

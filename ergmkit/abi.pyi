@@ -1,0 +1,4 @@
+class TermKernel:
+    error: object
+
+class ProposalKernel: ...

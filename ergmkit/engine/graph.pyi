@@ -1,0 +1,9 @@
+import numpy as np
+from numpy.typing import NDArray
+
+class GraphStore:
+    @property
+    def n_ties(self) -> int: ...
+    @property
+    def n_free_ties(self) -> int: ...
+    def keys(self) -> NDArray[np.int64]: ...

@@ -1,0 +1,10 @@
+from ergmkit.arrays import FloatArray, IntArray
+
+def binomial_sums(
+    starts: IntArray,
+    columns: IntArray,
+    values: FloatArray,
+    ties: FloatArray,
+    totals: FloatArray,
+    params: FloatArray,
+) -> tuple[float, FloatArray, FloatArray]: ...
