@@ -7,18 +7,23 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ergmkit.api import anneal as anneal
     from ergmkit.api import check as check
     from ergmkit.api import fit as fit
     from ergmkit.api import load as load
     from ergmkit.api import read_network as read_network
     from ergmkit.api import simulate as simulate
     from ergmkit.api import statistics as statistics
+    from ergmkit.api import table as table
     from ergmkit.errors import FitError as FitError
     from ergmkit.errors import InputError as InputError
     from ergmkit.hookspecs import hookimpl as hookimpl
     from ergmkit.network import Network as Network
+    from ergmkit.network import datasets as datasets
     from ergmkit.registry import register as register
+    from ergmkit.report import write_report as write_report
     from ergmkit.results import Fit as Fit
+    from ergmkit.spec import run as run
 
 __version__ = "0.1.0"
 
@@ -28,14 +33,19 @@ _HOMES = {
     "FitError": "errors",
     "InputError": "errors",
     "Network": "network",
+    "anneal": "api",
     "check": "api",
+    "datasets": "network",
     "fit": "api",
     "hookimpl": "hookspecs",
     "load": "api",
     "read_network": "api",
     "register": "registry",
+    "run": "spec",
     "simulate": "api",
     "statistics": "api",
+    "table": "api",
+    "write_report": "report",
 }
 __all__ = list(_HOMES)
 

@@ -173,6 +173,7 @@ def _latex(text: str) -> str:
 
 def _latex_number(text: str) -> str:
     text = re.sub(r"e\+?(-?)0*(\d+)", r"\\times10^{\1\2}", text.replace("%", r"\%").replace(",", "{,}"))
+    text = re.sub(r"\*+", r"^{\g<0>}", text.strip())
     return text and "$" + text.replace("inf", r"\infty") + "$"
 
 
@@ -199,7 +200,8 @@ class Section(Protocol):
 
 def section_text(section: Section) -> str:
     tables = [table.to_text() for table in section.tables().values()]
-    return "\n\n".join([wrapped(f"{section.title}: {section.verdict}".removesuffix(": ")), *tables])
+    heading = [wrapped(f"{section.title}: {section.verdict}")] if section.verdict else []
+    return "\n\n".join(heading + tables)
 
 
 class Displayed:
@@ -216,6 +218,32 @@ class Displayed:
     def _repr_html_(self: Section) -> str:
         tables = "".join(table.to_html() for table in self.tables().values())
         return f"<h4>{html.escape(self.title)}</h4><p>{html.escape(self.verdict)}</p>{tables}"
+
+
+@attrs.frozen(eq=False)
+class TableSection(Displayed):
+    """A lone table in the place of a section."""
+
+    table: Table
+    verdict: str = ""
+
+    @property
+    def title(self) -> str:
+        return self.table.title
+
+    def to_document(self) -> dict[str, Any]:
+        rows = [[_value(cell) for cell in row] for row in self.table.rows]
+        return {"columns": list(self.table.columns), "rows": rows}
+
+    def tables(self) -> dict[str, Table]:
+        return {"": self.table}
+
+    def figures(self) -> dict[str, Figure]:
+        return {}
+
+
+def as_section(result: Section | Table) -> Section:
+    return TableSection(result) if isinstance(result, Table) else result
 
 
 def literal(name: object) -> str:

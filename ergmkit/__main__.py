@@ -1,0 +1,3 @@
+from ergmkit.cli import main
+
+main()

@@ -1,0 +1,244 @@
+"""A fitted model, and all that can be asked of it."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+import attrs
+import numpy as np
+
+from ergmkit import likelihood
+from ergmkit.arrays import FloatArray
+from ergmkit.contracts import Status
+from ergmkit.errors import FitError, InputError
+from ergmkit.model import Model
+from ergmkit.network import Network, network_to_document
+from ergmkit.options import check_value
+from ergmkit.presentation import Table
+from ergmkit.problem import Problem
+from ergmkit.results import summary
+from ergmkit.results.document import floats, plain, save_document
+from ergmkit.results.progress import Listener, listening
+from ergmkit.results.settings import FitOptions, ModelOptions, checked_count, checked_seed, offset_mask
+from ergmkit.results.simulation import draw
+
+USABLE = ("converged", "boundary")
+
+
+@attrs.define(eq=False, repr=False, slots=False, kw_only=True)
+class Fit:
+    """Arrays have an entry for each of `names`, offsets included, and hold NaN where it is undefined."""
+
+    model: Model
+    model_options: ModelOptions
+    fit_options: FitOptions
+    seed: int
+    threads: int = 1
+    estimator: str
+    status: Status
+    message: str
+    params: FloatArray
+    covariance: FloatArray
+    mc_error: FloatArray
+    details: Mapping[str, Any]
+    """What the estimator says of its run, such as the route to the estimate."""
+    notes: tuple[str, ...] = ()
+    sample: Any = None
+    """The estimator's last draws. None if it made none, and in a loaded fit."""
+    known_loglik: tuple[float, float] | None = None
+    """The log-likelihood and its Monte Carlo error, once computed."""
+    _simulations: int = attrs.field(default=0, init=False)
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.model.names)
+
+    @property
+    def network(self) -> Network:
+        return self.model.network
+
+    @property
+    def usable(self) -> bool:
+        return self.status in USABLE
+
+    @property
+    def n_params(self) -> int:
+        """How many coefficients were estimated: all but the offsets."""
+        return int((~offset_mask(self.model)).sum())
+
+    @property
+    def bse(self) -> FloatArray:
+        """Standard errors."""
+        return np.sqrt(np.diag(self.cov_params()))
+
+    @property
+    def tvalues(self) -> FloatArray:
+        """Wald z statistics, under the name that statsmodels gives them."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return self.params / self.bse
+
+    @property
+    def pvalues(self) -> FloatArray:
+        return np.array([math.erfc(abs(z) / math.sqrt(2)) for z in self.tvalues])
+
+    def cov_params(self) -> FloatArray:
+        """An estimate that is infinite, or was not reached, has no covariance."""
+        exists = np.isfinite(self.params) & self.usable
+        return np.where(np.outer(exists, exists), self.covariance, np.nan)
+
+    def conf_int(self, alpha: float = 0.05) -> FloatArray:
+        """Wald intervals of coverage 1 - `alpha`: a row of lower and upper ends for each coefficient."""
+        from statistics import NormalDist
+
+        if not 0 < check_value("alpha", alpha, float) < 1:
+            raise InputError(f"alpha must lie between 0 and 1, not {alpha}.")
+        return self.params[:, None] + np.outer(self.bse, [1, -1]) * NormalDist().inv_cdf(alpha / 2)
+
+    @property
+    def has_likelihood(self) -> bool:
+        """Target statistics are not data, and an unusable fit is not an estimate."""
+        return self.usable and self.model_options.target_stats is None
+
+    @property
+    def loglik(self) -> float:
+        """Computed on first use."""
+        return self.refine_loglik()[0]
+
+    @property
+    def loglik_error(self) -> float:
+        """The Monte Carlo standard error of `loglik`; 0 if that is exact."""
+        return self.refine_loglik()[1]
+
+    @property
+    def aic(self) -> float:
+        return 2 * self.n_params - 2 * self.loglik
+
+    @property
+    def bic(self) -> float:
+        return math.log(max(self.model.n_observed_pairs, 1)) * self.n_params - 2 * self.loglik
+
+    def refine_loglik(
+        self, error: float | None = None, *, progress: Listener | bool | None = None
+    ) -> tuple[float, float]:
+        """The log-likelihood and its error, computed afresh unless already known to within `error`."""
+        if error is not None and not check_value("error", error, float) > 0:
+            raise InputError(f"error must be above 0, not {error}.")
+        if not self.has_likelihood:
+            return math.nan, math.nan
+        if self.known_loglik is None or (error is not None and self.known_loglik[1] > error):
+            with listening(progress) as listener:
+                self.known_loglik = likelihood.loglik(
+                    self.problem(progress=listener),
+                    self.free_params,
+                    error or self.fit_options.loglik_error,
+                    self.details.get("steps"),
+                )
+        return self.known_loglik
+
+    @cached_property
+    def _fitted(self) -> tuple[Model, FloatArray]:
+        if np.isnan(self.params).any():
+            raise FitError(self)
+        return self.model.at(self.params)
+
+    @property
+    def free_params(self) -> FloatArray:
+        """The coefficients at which `problem()` is the fitted distribution."""
+        return self._fitted[1]
+
+    def problem(self, seed: int | None = None, threads: int | None = None, **others: Any) -> Problem:
+        """The fitted model, ready to simulate from at `free_params`. By default with the fit's own seed."""
+        return attrs.evolve(self.fit_options, start="auto", time_limit=None).problem(
+            self._fitted[0],
+            self.seed if seed is None else checked_seed(seed),
+            self.threads if threads is None else checked_count("threads", threads),
+            **others,
+        )
+
+    def simulate(
+        self,
+        n: int = 1000,
+        *,
+        interval: int | None = None,
+        chains: int | None = None,
+        output: Literal["statistics", "networks"] = "statistics",
+        seed: int | None = None,
+        threads: int | None = None,
+        progress: Listener | bool | None = None,
+    ) -> Any:
+        """As `ergmkit.simulate`, at the estimate. Without a seed, each call takes the next from the fit's."""
+        if seed is None:
+            self._simulations += 1
+            seed = int(np.random.SeedSequence([self.seed, self._simulations]).generate_state(1)[0])
+        with listening(progress) as listener:
+            problem = self.problem(seed, threads, progress=listener)
+            return draw(problem, self.free_params, n=n, interval=interval, chains=chains, output=output)
+
+    def summary(self) -> Table:
+        """The coefficient table, with the log-likelihood if that has been computed."""
+        return summary.coefficient_table(self)
+
+    def odds_ratios(self, alpha: float = 0.05) -> Table:
+        return summary.odds_table(self, alpha)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the fit and its network as JSON, for `ergmkit.load`."""
+        from ergmkit.results.run import Results
+
+        document = Results.of(self).to_document()
+        save_document(Path(path), document | {"data": network_to_document(self.network)})
+
+    def to_document(self) -> dict[str, Any]:
+        loglik, error = self.known_loglik or (None, None)
+        document: dict[str, Any] = plain(
+            {
+                "status": self.status,
+                "message": self.message,
+                "estimator": self.estimator,
+                "seed": self.seed,
+                "names": self.names,
+                "params": self.params,
+                "bse": self.bse,
+                "mc_error": self.mc_error,
+                "pvalues": self.pvalues,
+                "covariance": self.cov_params(),
+                "loglik": loglik,
+                "loglik_error": error,
+                "aic": self.known_loglik and self.aic,
+                "bic": self.known_loglik and self.bic,
+                "notes": self.notes,
+                "details": self.details,
+            }
+        )
+        return document
+
+    @classmethod
+    def from_document(
+        cls, document: Mapping[str, Any], model: Model, model_options: ModelOptions, fit_options: FitOptions
+    ) -> Fit:
+        if list(model.names) != document["names"]:
+            raise InputError("the formula no longer gives the coefficients that were saved. Fit it again.")
+        size = len(model.names)
+        loglik, error = floats([document["loglik"], document["loglik_error"]]).tolist()
+        return cls(
+            model=model,
+            model_options=model_options,
+            fit_options=fit_options,
+            params=floats(document["params"]).reshape(size),
+            mc_error=floats(document["mc_error"]).reshape(size),
+            covariance=floats(document["covariance"]).reshape(size, size),
+            notes=tuple(document["notes"]),
+            known_loglik=None if math.isnan(loglik) else (loglik, error),
+            **{key: document[key] for key in ("status", "message", "estimator", "seed", "details")},
+        )
+
+    def __repr__(self) -> str:
+        return self.summary().to_text()
+
+    def _repr_html_(self) -> str:
+        return self.summary().to_html()

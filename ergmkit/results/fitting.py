@@ -1,0 +1,103 @@
+"""From options to a fit: target statistics, resuming, and the estimator's run."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import attrs
+import numpy as np
+
+from ergmkit.annealing import anneal
+from ergmkit.arrays import FloatArray
+from ergmkit.errors import InputError
+from ergmkit.estimation import estimate
+from ergmkit.model import Model
+from ergmkit.work import Progress
+from ergmkit.registry import default_registry
+from ergmkit.results.checkpoint import Checkpoint
+from ergmkit.results.document import floats
+from ergmkit.results.fit import Fit
+from ergmkit.results.progress import Listener
+from ergmkit.results.settings import FitOptions, ModelOptions, by_coefficient, checked_seed
+
+RESUMED = "Resumed from a checkpoint, so the numbers differ within Monte Carlo error from an unbroken run's."
+
+
+def target_statistics(model: Model, values: object, key: str = "target_stats") -> FloatArray | None:
+    if values is None:
+        return None
+    targets = by_coefficient(key, values, model, model.observed)
+    if not np.isfinite(targets).all():
+        raise InputError(f"{key} must be finite numbers.")
+    return targets
+
+
+def fit_model(
+    model: Model,
+    model_options: ModelOptions,
+    options: FitOptions,
+    *,
+    seed: int | None,
+    threads: int,
+    progress: Listener,
+    checkpoint: Path | None = None,
+) -> Fit:
+    """A fit of any status. With a checkpoint, it starts where the same job last stood."""
+    options, given_seed, seed = options.resolved(), seed, checked_seed(seed)
+    if checkpoint is None:
+        return _estimate(model, model_options, options, seed, threads, progress)
+
+    # A user may change how long to run for without losing the place.
+    job = attrs.evolve(options, time_limit=None, precision=1.0, loglik=True, loglik_error=None).to_document()
+    keeper = Checkpoint(checkpoint, model.network, {"seed": given_seed, **model_options.to_document(), **job})
+    saved = keeper.saved
+    if "finished" in saved and saved["precision"] == options.precision and model_options.target_stats is None:
+        return attrs.evolve(
+            Fit.from_document(saved["finished"], model, model_options, options), threads=threads
+        )
+
+    def listener(report: Progress) -> None:
+        keeper.note(report)
+        progress(report)
+
+    resumed = attrs.evolve(options, start=floats(saved["params"])) if saved else options
+    fit = _estimate(model, model_options, resumed, seed, threads, listener)
+    fit.fit_options = options
+    if saved:
+        fit.notes += (RESUMED,)
+    if fit.usable:
+        keeper.save(fit.params, finished=fit.to_document(), precision=options.precision)
+    elif fit.status != "stopped":
+        checkpoint.unlink(missing_ok=True)
+    elif keeper.save(fit.params):
+        fit.notes += (f"Run it again to carry on from {checkpoint}.",)
+    return fit
+
+
+def _estimate(
+    model: Model,
+    model_options: ModelOptions,
+    options: FitOptions,
+    seed: int,
+    threads: int,
+    progress: Listener,
+) -> Fit:
+    targets = target_statistics(model, model_options.target_stats)
+    problem = options.problem(model, seed, threads, targets=targets, progress=progress)
+    outcome = estimate(problem, options.estimator)
+    return Fit(
+        model=outcome.model,
+        model_options=model_options,
+        fit_options=options,
+        seed=seed,
+        threads=threads,
+        estimator=default_registry().estimators.identify(options.estimator)[0],
+        status=outcome.status,
+        message=outcome.message,
+        params=outcome.params,
+        covariance=outcome.covariance,
+        mc_error=outcome.mc_error,
+        details=outcome.details,
+        sample=outcome.sample,
+        known_loglik=None if outcome.loglik is None or targets is not None else (outcome.loglik, 0.0),
+    )

@@ -1,0 +1,154 @@
+"""The keys of [model] and [fit], which are also the keywords of `ergmkit.fit`."""
+
+from __future__ import annotations
+
+import secrets
+from typing import Any
+
+import attrs
+import numpy as np
+
+from ergmkit.arrays import BoolArray, FloatArray
+from ergmkit.contracts import Start
+from ergmkit.errors import InputError, listing, located
+from ergmkit.formula import formula_text
+from ergmkit.model import Model, build_model
+from ergmkit.network import Network
+from ergmkit.options import check_keys, check_value, positive
+from ergmkit.problem import Problem
+from ergmkit.registry import default_registry
+from ergmkit.starts.given import Given
+
+Numbers = list[float] | dict[str, float] | float
+"""One number for each coefficient: in order, or by name."""
+
+
+@attrs.frozen
+class ModelOptions:
+    """The keys of [model]. After checking, `formula` holds the model however it was spelt."""
+
+    formula: str | None = None
+    terms: list[Any] | None = None
+    constraints: str | None = None
+    offset_coef: list[float] | float | None = None
+    target_stats: Numbers | None = None
+
+    def __attrs_post_init__(self) -> None:
+        if self.formula is None and self.terms is None:
+            raise InputError('a model needs a formula, such as formula = "edges + triangle".')
+        if self.formula is not None and self.terms is not None:
+            raise InputError("give either formula or terms, not both.")
+
+    @property
+    def text(self) -> str:
+        return self.formula if self.formula is not None else formula_text(self.terms or ())
+
+    def build(self, network: Network) -> Model:
+        offsets = [self.offset_coef] if isinstance(self.offset_coef, float) else self.offset_coef
+        terms = default_registry().terms
+        return build_model(network, self.text, terms, constraints=self.constraints, offset_coef=offsets)
+
+    def to_document(self) -> dict[str, Any]:
+        given = attrs.asdict(self, recurse=False) | {"formula": self.text, "terms": None}
+        return {key: value for key, value in given.items() if value is not None}
+
+
+@attrs.frozen
+class FitOptions:
+    """The keys of [fit]. A plugin is a name, a table of its name and options, or its own object."""
+
+    estimator: Any = "mcmle"
+    start: Any = "auto"
+    proposal: Any = "auto"
+    precision: float = attrs.field(default=0.05, validator=positive)
+    loglik: bool = True
+    loglik_error: float | None = attrs.field(default=None, validator=positive)
+    time_limit: float | None = attrs.field(default=None, validator=positive)
+
+    @precision.validator
+    def _at_most_one(self, field: object, value: float) -> None:
+        if value > 1:
+            raise InputError(
+                f"precision is a share of a standard error and must be at most 1, not {value:g}."
+            )
+
+    def resolved(self) -> FitOptions:
+        """The same options with each plugin made, and so checked."""
+        registry = default_registry()
+        return attrs.evolve(
+            self,
+            estimator=registry.estimators.create(self.estimator),
+            start=_start(self.start),
+            proposal=registry.proposals.create(self.proposal),
+        )
+
+    def problem(self, model: Model, seed: int, threads: int = 1, **others: Any) -> Problem:
+        """`others` are further fields of the problem, such as `targets` and `progress`."""
+        settings = {
+            "start": _start(self.start),
+            "proposal": default_registry().proposals.create(self.proposal),
+            "precision": self.precision,
+            "time_limit": self.time_limit,
+        }
+        return Problem(model, seed=seed, threads=threads, **settings | others)
+
+    def to_document(self) -> dict[str, Any]:
+        """With the plugins' defaults spelt out. A plugin that is still a name or table stays one."""
+        registry = default_registry()
+        given = {key: value for key, value in attrs.asdict(self, recurse=False).items() if value is not None}
+        for catalog in (registry.estimators, registry.starts, registry.proposals):
+            plugin = given[catalog.kind]
+            if isinstance(plugin, Given):
+                given[catalog.kind] = plugin.params
+            elif not isinstance(plugin, str | dict | list):
+                given[catalog.kind] = catalog.describe(plugin)
+        return given
+
+
+def _start(choice: Any) -> Start:
+    if isinstance(choice, list | tuple) or hasattr(choice, "tolist"):
+        return Given(np.array(check_value("start", choice, list[float])))
+    return default_registry().starts.create(choice)
+
+
+def checked_seed(seed: int | None) -> int:
+    """The user's seed, or a fresh one that is short enough to type in again."""
+    if seed is None:
+        return secrets.randbits(31)
+    whole: int = check_value("seed", seed, int)
+    if whole < 0:
+        raise InputError(f"seed must be 0 or more, not {whole}.")
+    return whole
+
+
+def checked_count(key: str, value: int) -> int:
+    whole: int = check_value(key, value, int)
+    if whole < 1:
+        raise InputError(f"{key} must be 1 or more, not {whole}.")
+    return whole
+
+
+def by_coefficient(key: str, values: Any, model: Model, offsets: FloatArray) -> FloatArray:
+    """A value for each of the model's names. Those of offsets may be left out, and are then `offsets`."""
+    numbers = check_value(key, values.to_dict() if hasattr(values, "to_dict") else values, Numbers)
+    estimated = ~offset_mask(model)
+    wanted = [name for name, is_estimated in zip(model.names, estimated, strict=True) if is_estimated]
+    if isinstance(numbers, dict):
+        with located(key):
+            check_keys(numbers, model.names)
+            if absent := [name for name in wanted if name not in numbers]:
+                raise InputError(f"no value is given for {listing(absent)}.")
+        return np.array([numbers.get(name, other) for name, other in zip(model.names, offsets, strict=True)])
+    given = np.atleast_1d(np.array(numbers, dtype=float))
+    if len(given) == len(model.names):
+        return given
+    if len(given) != len(wanted):
+        raise InputError(f"{key} needs {len(wanted)} values, for {listing(wanted)}, but has {len(given)}.")
+    full = np.array(offsets, dtype=float)
+    full[estimated] = given
+    return full
+
+
+def offset_mask(model: Model) -> BoolArray:
+    """Which coefficients the user fixed."""
+    return np.array([term.offset for term in model.owners], dtype=bool)
