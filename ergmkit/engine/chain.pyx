@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cpython.time cimport time
+from cpython.time cimport monotonic
 from libc.math cimport INFINITY, exp, fabs
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
@@ -147,7 +147,7 @@ cdef class Chain(State):
         cdef int64_t last_step = self.steps + (1 << 62 if most_steps is None else most_steps)
         cdef int64_t _, burst, to_draw = interval, to_clock = STEPS_BETWEEN_CLOCK_READS
         cdef Py_ssize_t column, filled = 0
-        cdef double last_tick = time()
+        cdef double last_tick = monotonic()
         with nogil:
             while filled < n_draws and self.steps < last_step and self.graph.free_ties.size <= self.most_ties:
                 burst = min(to_draw, to_clock)
@@ -165,8 +165,8 @@ cdef class Chain(State):
                     to_clock = STEPS_BETWEEN_CLOCK_READS
                     if self.tally.changes.fault or self.exhausted:
                         break
-                    if fabs(time() - last_tick) > SECONDS_BETWEEN_TICKS:
-                        last_tick = time()
+                    if monotonic() - last_tick > SECONDS_BETWEEN_TICKS:
+                        last_tick = monotonic()
                         with gil:
                             tick()
         self.check()

@@ -1,0 +1,84 @@
+"""Proposals that toggle one pair at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import attrs
+import numpy as np
+
+from ergmkit.arrays import FloatArray
+from ergmkit.contracts import Closure, Proposal, Tuner
+from ergmkit.model import Model
+from ergmkit.proposals.kernels import Mixture, Sweep
+from ergmkit.proposals.weights import PairWeights
+
+if TYPE_CHECKING:
+    from ergmkit.abi import ProposalKernel
+
+OUT, IN = 0, 1
+PAIRS_PER_TIE_FOR_SWEEP = 15
+
+
+def _roles(model: Model, closes: set[Closure]) -> list[tuple[int, int]]:
+    """The sides of i and j on which the third node of a triangle lies, when (i, j) closes it."""
+    if model.network.bipartite or not closes - {"mutual"}:
+        return []
+    if not model.network.directed:
+        return [(OUT, OUT)]
+    return [(OUT, IN), (OUT, OUT), (IN, IN)] * ("transitive" in closes) + [(IN, OUT)] * ("cyclic" in closes)
+
+
+def _uniform(shares: Sequence[float], roles: Sequence[tuple[int, int]] = ()) -> Tuner:
+    return lambda params, count: [Mixture(shares, roles) for _ in range(count)]
+
+
+@attrs.frozen
+class Toggle(Proposal):
+    """Toggle a pair drawn uniformly."""
+
+    def prepare(self, model: Model) -> Tuner:
+        return _uniform([1, 0, 0, 0])
+
+
+@attrs.frozen
+class TieNoTie(Proposal):
+    """Toggle a random pair or, as often, remove a random tie."""
+
+    def prepare(self, model: Model) -> Tuner:
+        return _uniform([0.5, 0.5, 0, 0])
+
+
+@attrs.frozen
+class Triadic(Proposal):
+    """Toggle a random pair, a random tie or the ends of a random two-path."""
+
+    def prepare(self, model: Model) -> Tuner:
+        roles = _roles(model, {"transitive", "cyclic"})
+        return _uniform([1 / 3, 1 / 3, 1 / 3, 0] if roles else [0.5, 0.5, 0, 0], roles)
+
+
+@attrs.frozen
+class Auto(Proposal):
+    """Moves chosen from the model's terms, with pairs weighted by their dyad-independent odds.
+
+    A dense network is swept pair by pair instead.
+    """
+
+    def prepare(self, model: Model) -> Tuner:
+        if model.space.size <= PAIRS_PER_TIE_FOR_SWEEP * (model.n_free_ties + 1):
+            pairs = np.random.default_rng(0).permutation(model.space.pairs()).astype(np.int32)
+            return lambda params, count: [Sweep(pairs) for _ in range(count)]
+        closes = {closure for term in model.terms for closure in term.closes}
+        roles = _roles(model, closes)
+        shares = np.array([1, 1, 1.5 * bool(roles), 0.4 * ("mutual" in closes and model.network.directed)])
+        weights: list[PairWeights] = []
+
+        def tune(params: FloatArray, count: int) -> list[ProposalKernel]:
+            if not weights:
+                weights.append(PairWeights(model, params))
+            draw = weights[0].at(params)
+            return [Mixture((shares / shares.sum()).tolist(), roles, *draw) for _ in range(count)]
+
+        return tune
