@@ -83,8 +83,13 @@ class Model:
         return np.append(self.fixed, np.full(sum(len(term.names) for term in self.bounds), -np.inf))
 
     @cached_property
+    def observed_state(self) -> State:
+        """Shared, so only read it, and from one thread."""
+        return self.state()
+
+    @cached_property
     def observed_columns(self) -> FloatArray:
-        return self.state().statistics
+        return self.observed_state.statistics
 
     @property
     def observed(self) -> FloatArray:

@@ -76,8 +76,8 @@ class Auto(Proposal):
         weights: list[PairWeights] = []
 
         def tune(params: FloatArray, count: int) -> list[ProposalKernel]:
-            if not weights:
-                weights.append(PairWeights(model, params))
+            if not (weights and weights[0].labels.any()):
+                weights[:] = [PairWeights(model, params)]
             draw = weights[0].at(params)
             return [Mixture((shares / shares.sum()).tolist(), roles, *draw) for _ in range(count)]
 

@@ -1,0 +1,134 @@
+"""Simulated annealing to a network with given statistics (Schmid and Hunter 2024, section 5).
+
+The annealer is a chain whose penalty on the distance from the targets grows. Beside it, coefficients take up
+the steady pull of the many networks that miss the targets on one side, as in an augmented Lagrangian, so the
+targets are reached while the chain still moves.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Literal
+
+import attrs
+import numpy as np
+
+from ergmkit.arrays import FloatArray, IntArray
+from ergmkit.chains import Taper, edges_of, new_chain, walled_columns
+from ergmkit.engine.chain import Chain
+from ergmkit.network.network import Network, key_pairs, pair_keys
+from ergmkit.problem import Problem
+
+Origin = Literal["erdos-renyi", "observed"]
+
+# Stiffness is in nats for one typical toggle away from the targets.
+COOLING = [2.0**power for power in range(-7, 1)]
+FREEZING = [1.0, 3.0, 10.0, 30.0]
+STEPS_PER_TIE = 8
+MOST_CYCLES = 25
+
+
+@attrs.frozen(eq=False)
+class Annealed:
+    network: Network
+    statistics: FloatArray
+    distance: float
+    """From the targets, in typical toggles: 0 is an exact match, and 1 is about one tie out of place."""
+
+
+def anneal(problem: Problem, origin: Origin = "erdos-renyi") -> Annealed:
+    """Whole-valued statistics are met exactly if the search can do it, and the others as nearly as it gets."""
+    problem.work.report(stage="annealing")
+    model = problem.model
+    annealer = Annealer(problem, problem.rng, origin)
+    annealer.cool()
+    network = model.network.with_edges(annealer.freeze())
+    statistics = model.state(network.edges).statistics[: len(model.names)]
+    gap = statistics[model.free] - problem.observed
+    gap[np.abs(gap) <= 1e-12 * np.abs(problem.observed)] = 0
+    return Annealed(network, statistics, annealer.distance(gap))
+
+
+class Annealer:
+    """One search. Several may run on threads, once the problem's `scale.metric` and `tuner` exist."""
+
+    def __init__(self, problem: Problem, rng: np.random.Generator, origin: Origin = "erdos-renyi") -> None:
+        self.problem, self.model, self.targets = problem, problem.model, problem.observed
+        self.unit = problem.scale.metric.inverse * problem.scale.n_toggles
+        self.params = np.zeros(len(self.targets))
+        self.tuner = problem.proposal.prepare(self.model)
+        self.chain = self._origin(origin, rng)
+
+    @property
+    def stage_steps(self) -> int:
+        return STEPS_PER_TIE * (max(self.chain.n_free_ties, self.model.n_free_ties) + 50)
+
+    def distance(self, gap: FloatArray) -> float:
+        return math.sqrt(max(gap @ self.unit @ gap, 0))
+
+    def cool(self) -> IntArray:
+        """Come within a few toggles of the targets, and return the ties."""
+        for stiffness in COOLING:
+            self._stage(stiffness)
+        # Targets far from the origin take longer, and get it while the distance keeps falling.
+        previous = math.inf
+        while len(self.targets) + 3 < (now := self.distance(self._gap())) < 0.98 * previous:
+            previous = now
+            self._stage(COOLING[-1])
+        return edges_of(self.chain)
+
+    def freeze(self) -> IntArray:
+        """Freeze and thaw in turn, and return the ties of the best network passed on the way."""
+        chain, tick = self.chain, self.problem.work.tick
+        whole = self.problem.scale.whole & (self.targets == np.round(self.targets))
+        chain.watch(self.model.free[whole].astype(np.int64), self.targets[whole])
+        # A network that meets the whole-valued targets ranks above all that do not.
+        best, edges = (True, math.inf), edges_of(chain)
+        for cycle in range(MOST_CYCLES):
+            for stiffness in FREEZING:
+                self._tune(stiffness)
+                last_step = chain.steps + self.stage_steps * (1 + cycle) // 2
+                while best > (False, 1e-9) and chain.steps < last_step:
+                    chain.ceiling = math.inf if best[0] else stiffness * best[1] ** 2 / 4
+                    chain.run(1, 1, tick, last_step - chain.steps)
+                    gap = self._gap()
+                    rank = (bool(np.abs(gap[whole]).max(initial=0) > 1e-7), self.distance(gap))
+                    if rank < best:
+                        best, edges = rank, edges_of(chain)
+            if not best[0] or (cycle and best[1] > 3 * (len(self.targets) + 3)):
+                break
+            chain.watch(np.empty(0, np.int64), np.empty(0))
+            chain.ceiling = math.inf
+            self._stage(COOLING[-2 - cycle % 3])
+            chain.watch(self.model.free[whole].astype(np.int64), self.targets[whole])
+        return edges
+
+    def _gap(self) -> FloatArray:
+        return self.chain.statistics[self.model.free] - self.targets
+
+    def _tune(self, stiffness: float) -> None:
+        self.chain.tune(walled_columns(self.model, self.params), self.tuner(self.params, 1)[0])
+        Taper(self.targets, stiffness * self.unit).apply(self.model, self.chain)
+
+    def _stage(self, stiffness: float) -> None:
+        self._tune(stiffness)
+        draws = self.chain.run(16, self.stage_steps // 16, self.problem.work.tick)[8:, self.model.free]
+        gap = draws.mean(0) - self.targets
+        # The pull is cut to about one nat a toggle, since the chain may only be lagging.
+        self.params = self.params - self.unit @ gap * min(0.7 * stiffness, 1 / (self.distance(gap) + 1e-9))
+
+    def _origin(self, origin: Origin, rng: np.random.Generator) -> Chain:
+        model, space = self.model, self.model.space
+        direct = origin == "erdos-renyi" and not (model.conserved or np.isinf(model.columns).any())
+        edges = None
+        if direct:
+            fixed = model.network.edges[~space.contains(model.network.edges)]
+            # Each pair is hit with the observed density.
+            hits = rng.poisson(-math.log1p(-model.density) * space.plain_blocks.sizes.sum())
+            edges = key_pairs(np.unique(pair_keys(np.vstack([fixed, space.random_pairs(hits, rng)]))))
+        self.chain = chain = new_chain(model, rng, edges)
+        chain.bias = math.log(model.density / (1 - model.density))
+        if origin == "erdos-renyi" and not direct:
+            self._tune(0.0)
+            chain.run(1, 3 * self.stage_steps, self.problem.work.tick)
+        return chain
