@@ -7,7 +7,7 @@ import keyword
 import math
 import types
 import typing
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Literal, NamedTuple, TypeVar
 
 import attrs
@@ -43,7 +43,7 @@ class Parameter(NamedTuple):
 
 
 @functools.cache
-def parameters(cls: type) -> dict[str, Parameter]:
+def parameters(cls: Any) -> dict[str, Parameter]:
     """The fields of a class, by their names in a formula: `from_` is `from`, `sign_action` `sign.action`."""
     if not attrs.has(cls):
         return {}
@@ -62,11 +62,12 @@ def parameters(cls: type) -> dict[str, Parameter]:
     return found
 
 
-def build(call: Call, classes: Mapping[str, type[T]], kind: str = "term") -> T:
+def build(call: Call, classes: Mapping[str, Callable[..., T]], kind: str = "term") -> T:
     """An instance of the class that the call names, with the call's arguments as its fields."""
     if call.name not in classes:
-        raise InputError(f"no such {kind}.{suggestion(call.name, classes)}")
-    known = parameters(classes[call.name])  # type: ignore[arg-type]
+        failures = getattr(classes, "failure_note", str)()  # A registry knows of plugins that did not load.
+        raise InputError(f"no such {kind}.{suggestion(call.name, classes)}{failures}")
+    known = parameters(classes[call.name])
     values = {}
     for name, node in _match(call, known).items():
         hint = known[name].hint

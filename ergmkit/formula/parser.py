@@ -41,7 +41,7 @@ class Token(NamedTuple):
 def parse(text: str) -> Formula:
     """The formula that `text` spells. A leading `~` or `net ~` is optional."""
     if not isinstance(text, str):
-        raise InputError(f"a formula is text, such as \"edges + triangle\", not {type(text).__name__}.")
+        raise InputError(f'a formula is text, such as "edges + triangle", not {type(text).__name__}.')
     if len(text) > MAX_FORMULA_LENGTH:
         raise InputError(f"the formula has {len(text):,} characters; the limit is {MAX_FORMULA_LENGTH:,}.")
     parser = Parser(text)

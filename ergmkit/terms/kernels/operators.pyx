@@ -304,7 +304,7 @@ cdef class Filtered(Derived):
             value += self.test.seen.entries[at].value
         if self.test.seen.fault:
             give_up(self, "its filter failed")
-        return self.allowed[(value >= self.threshold) + (value > self.threshold)] - 1
+        return 0 if self.allowed[0 if value < self.threshold else 1 if value == self.threshold else 2] else -1
 
 
 cdef class Induced(Derived):
@@ -336,4 +336,6 @@ cdef class Symmetrized(Derived):
     cdef int32_t locate(self, Graph* graph, int32_t* ends, bint present) noexcept nogil:
         cdef int32_t i = ends[0], j = ends[1]
         ends[0], ends[1] = min(i, j), max(i, j)
-        return (self.rule == (has_tie(graph, j, i) if self.rule < 2 else 2 + (i < j))) - 1
+        if self.rule < 2:
+            return 0 if has_tie(graph, j, i) == self.rule else -1
+        return 0 if (i < j) == (self.rule == 3) else -1

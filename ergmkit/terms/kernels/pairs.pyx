@@ -187,7 +187,7 @@ cdef class Reciprocal(TermKernel):
     cdef double[2] factors
 
     def __init__(self, weight, mutual):
-        self.weight, self.factors = weight, [0, 1] if mutual else [1, -1]
+        self.weight, self.factors = weight, [0 if mutual else 1, 1 if mutual else -1]
 
     cdef void change(self, Graph* graph, int32_t i, int32_t j, bint present, Changes* out) noexcept nogil:
         cdef double factor = self.factors[has_tie(graph, j, i)]

@@ -1,0 +1,25 @@
+"""The built-in terms: those of R's ergm, under the same names."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from ergmkit.contracts import Term
+from ergmkit.hookspecs import hookimpl
+from ergmkit.terms import covariates, degrees, factors, operators, partners, triangles
+from ergmkit.terms.base import BuiltIn, forms
+
+FAMILIES = (covariates, factors, degrees, partners, triangles, operators)
+
+TERMS: Mapping[str, type[BuiltIn]] = {
+    name: form
+    for module in FAMILIES
+    for family in list(vars(module).values())
+    if isinstance(family, type) and issubclass(family, BuiltIn) and family.__module__ == module.__name__
+    for name, form in forms(family).items()
+}
+
+
+@hookimpl
+def ergmkit_terms() -> Mapping[str, type[Term]]:
+    return TERMS
