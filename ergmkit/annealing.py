@@ -8,7 +8,7 @@ targets are reached while the chain still moves.
 from __future__ import annotations
 
 import math
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import attrs
 import numpy as np
@@ -17,7 +17,9 @@ from ergmkit.arrays import FloatArray, IntArray
 from ergmkit.chains import Taper, edges_of, new_chain, walled_columns
 from ergmkit.engine.chain import Chain
 from ergmkit.network.network import Network, key_pairs, pair_keys
-from ergmkit.problem import Problem
+
+if TYPE_CHECKING:
+    from ergmkit.problem import Problem
 
 Origin = Literal["erdos-renyi", "observed"]
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ergmkit.binding import Context
     from ergmkit.model import Model
     from ergmkit.problem import Problem
+    from ergmkit.sample import Sample
 
 Status = Literal["converged", "boundary", "no-estimate", "degenerate", "stopped"]
 Closure = Literal["transitive", "cyclic", "mutual"]
@@ -133,6 +134,16 @@ class Estimate:
     """The log-likelihood at `params`, where the estimator knows it exactly."""
     details: Mapping[str, Any] = attrs.field(factory=dict)
     """Plain JSON values that describe the run, such as the route taken."""
+    sample: Sample | None = None
+    """The last draws, made at or near `params`."""
+
+
+class NoEstimate(Exception):
+    """Raised by a start or an estimator to end the fit with an `estimate` whose status says why."""
+
+    def __init__(self, estimate: Estimate) -> None:
+        super().__init__(estimate)
+        self.estimate = estimate
 
 
 class Estimator(ABC):

@@ -9,7 +9,8 @@ from typing import Any
 import attrs
 import numpy as np
 
-from ergmkit.arrays import FloatArray
+from ergmkit.annealing import Annealer
+from ergmkit.arrays import FloatArray, IntArray
 from ergmkit.contracts import Proposal, Start, Tuner
 from ergmkit.model import Model
 from ergmkit.numerics.logistic import LogisticFit
@@ -69,7 +70,14 @@ class Problem:
     @cached_property
     def sampler(self) -> Sampler:
         """Shared by the start and the estimator, so its chains stay warm."""
-        return self.new_sampler()
+        sampler = self.new_sampler()
+        sampler.place(self.origins)
+        return sampler
+
+    @cached_property
+    def origins(self) -> list[IntArray]:
+        """Where the sampler's chains start: half at an annealed network, and half at the observed one."""
+        return [Annealer(self, self.rng).cool(), self.model.network.edges] * (N_CHAINS // 2)
 
     @cached_property
     def given_observed(self) -> Problem | None:

@@ -28,11 +28,11 @@ ATTEMPTS_PER_DRAW = 8
 
 
 class Runaway(Exception):
-    """A chain has gone far from the data. `statistics` are the free ones where it was left."""
+    """At `params`, a chain has gone far from the data. `statistics` are the free ones where it was left."""
 
-    def __init__(self, statistics: FloatArray) -> None:
+    def __init__(self, statistics: FloatArray, params: FloatArray) -> None:
         super().__init__("a chain ran away from the observed network")
-        self.statistics = statistics
+        self.statistics, self.params = statistics, params
 
 
 class Sampler:
@@ -74,7 +74,7 @@ class Sampler:
 
     def tune(self, params: FloatArray, taper: Taper | None = None) -> None:
         """Set the distribution that `run` draws from."""
-        columns = self._pins.coefficients(params)
+        self._params, columns = params, self._pins.coefficients(params)
         for chain, kernel in zip(self.chains, self.tuner(params, len(self.chains)), strict=True):
             chain.tune(columns, kernel)
             chain.most_ties = self.most_ties
@@ -91,20 +91,15 @@ class Sampler:
 
     def run(self, n_draws: int, interval: int) -> FloatArray:
         """The free statistics by chain, draw and statistic. Raises Runaway."""
-
-        def advance(chain: Chain) -> FloatArray:
-            draws = chain.run(n_draws, interval, self.work.tick, ATTEMPTS_PER_DRAW * (n_draws + 4) * interval)
+        most_steps, free = ATTEMPTS_PER_DRAW * (n_draws + 4) * interval, self.model.free
+        runs = self.each(
+            lambda chain: chain.run(n_draws, interval, self.work.tick, most_steps), n_draws * interval
+        )
+        for chain, draws in zip(self.chains, runs, strict=True):
             if len(draws) < n_draws:
-                raise Runaway(chain.statistics[self.model.free])
-            return draws[:, self.model.free]
-
-        # Which chains have moved when one fails must not depend on the threads.
-        results = self.each(lambda chain: _attempt(advance, chain), n_draws * interval)
-        for result in results:
-            if isinstance(result, Runaway):
                 self.latest = None
-                raise result
-        return np.stack(results)  # type: ignore[arg-type]
+                raise Runaway(chain.statistics[free], self._params)
+        return np.stack(runs)[:, :, free]
 
     def draw(
         self, params: FloatArray, effective_size: float, taper: Taper | None = None, patience: float = 30.0
@@ -155,10 +150,3 @@ class Sampler:
             self._pins.adapt(np.sum([chain.misses for chain in self.chains], 0), attempts * len(kept))
             if min(kept) >= attempts / 3:
                 return
-
-
-def _attempt(function: Callable[[Chain], FloatArray], chain: Chain) -> FloatArray | Runaway:
-    try:
-        return function(chain)
-    except Runaway as runaway:
-        return runaway

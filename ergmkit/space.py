@@ -149,7 +149,9 @@ class PairSpace:
 
     def _fits(self, pairs: IntArray) -> BoolArray:
         tails, heads = pairs.T
-        return np.asarray((self.group[tails] == self.group[heads]) & self.allowed[self.kind[tails], self.kind[heads]])
+        return np.asarray(
+            (self.group[tails] == self.group[heads]) & self.allowed[self.kind[tails], self.kind[heads]]
+        )
 
     def _free_among(self, pairs: IntArray) -> IntArray:
         pairs = pairs if self.directed else np.sort(pairs, axis=1)

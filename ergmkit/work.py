@@ -67,7 +67,10 @@ class Work:
         """Call this often, from any thread. It raises Stopped when the job must end."""
         if self._cancelled or (self.time_limit is not None and self.elapsed > self.time_limit):
             raise Stopped
-        if time.monotonic() - self._reported > SECONDS_BETWEEN_REPORTS and threading.get_ident() == self._owner:
+        if (
+            time.monotonic() - self._reported > SECONDS_BETWEEN_REPORTS
+            and threading.get_ident() == self._owner
+        ):
             self.report()
 
     def map(self, function: Callable[[T], R], items: Sequence[T], heavy: bool = True) -> list[R]:

@@ -93,4 +93,6 @@ def fit_logistic(sums: Callable[[FloatArray], Sums], fixed: FloatArray, density:
             step /= 2
             there = sums(params + step)
         params, here = params + step, there
-    return LogisticFit(params[free], here.information[block], here.loglik, finite, not spread.singular, step[free])
+    return LogisticFit(
+        params[free], here.information[block], here.loglik, finite, not spread.singular, step[free]
+    )

@@ -75,7 +75,9 @@ class PairWeights:
         """The terms that matter most get their classes first, merged into runs when there are too many."""
         model, space = self.model, self.model.space
         labels, exact = np.zeros(len(space.kind), np.int32), True
-        if space.only_listed or not any(term.classes is not None and term.classes.any() for term in self._terms):
+        if space.only_listed or not any(
+            term.classes is not None and term.classes.any() for term in self._terms
+        ):
             return labels, exact
         ties = model.network.edges[:: max(model.network.n_edges // 200, 1)]
         scores = self._state.changes(np.vstack([space.random_pairs(200, self._rng), ties])) * coefficients

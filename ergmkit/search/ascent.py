@@ -1,0 +1,165 @@
+"""Newton steps within a trust region, each from a sample just large enough to point the way."""
+
+from __future__ import annotations
+
+import math
+from functools import cached_property
+
+import attrs
+import numpy as np
+
+from ergmkit.arrays import FloatArray
+from ergmkit.chains import Taper
+from ergmkit.numerics.metric import Metric
+from ergmkit.problem import Problem
+from ergmkit.sample import Sample
+from ergmkit.sampler import Runaway
+
+NEAR = 1.0
+"""Standard deviations between the simulated mean and its target, within which a sample can be reweighted."""
+FIRST_RADIUS = 2.0
+MIXED = 10
+"""Effective draws below which the chains are taken to disagree."""
+MOST_REFUSALS = 4
+MOST_STEPS = 60
+MOST_MISSING_INFORMATION = 0.85
+
+
+@attrs.frozen(eq=False)
+class Point:
+    """The slope and curvature of the log-likelihood at one place, as samples show them."""
+
+    sample: Sample
+    given: Sample | None
+    """Draws given the observed pairs, if some are missing (Handcock and Gile 2010)."""
+    target: FloatArray
+
+    @property
+    def params(self) -> FloatArray:
+        return self.sample.params
+
+    @property
+    def score(self) -> FloatArray:
+        return self.target - self.sample.mean
+
+    @cached_property
+    def metric(self) -> Metric:
+        return information(self.sample.metric, self.given and self.given.covariance, MOST_MISSING_INFORMATION)
+
+    @cached_property
+    def distance(self) -> float:
+        return self.metric.distance(self.score)
+
+    @property
+    def mixed(self) -> bool:
+        return self.sample.effective_size >= MIXED
+
+    def step(self, radius: float = math.inf) -> FloatArray:
+        """Newton's step, cut to `radius` standard errors."""
+        return self.metric.solve(self.score) * (radius / self.distance if self.distance > radius else 1.0)
+
+
+def information(complete: Metric, missing: FloatArray | None, most: float) -> Metric:
+    """The complete covariance less the `missing` one, which may take at most this share in any direction."""
+    if missing is None:
+        return complete
+    shares, directions = np.linalg.eigh(complete.whitener.T @ missing @ complete.whitener)
+    root = complete.matrix @ complete.whitener @ directions * np.sqrt(1 - np.minimum(shares, most))
+    return Metric(root @ root.T, 1e-14)
+
+
+class Ascent:
+    """Moves the problem's chains, and puts them back at the last good place when they go astray."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.sampler = problem, problem.sampler
+        self.pilot_size = max(30, 3 * len(problem.model.free))
+        self.iterations = 0
+        self.mark()
+
+    @property
+    def patience(self) -> float:
+        """Steps of one chain, after which a mode that it has not left counts as closed."""
+        return max(300_000, 60 * self._time)
+
+    def mark(self) -> None:
+        self._networks, self._time = self.sampler.save(), self.sampler.time
+
+    def retreat(self) -> None:
+        self.sampler.place(self._networks)
+        self.sampler.time = self._time
+
+    def restart(self) -> None:
+        self._networks = self.problem.origins
+        self.retreat()
+
+    def visit(
+        self, params: FloatArray, size: float, taper: Taper | None = None, patience: float = 2.5
+    ) -> Point:
+        return self.point(self.sampler.draw(params, size, taper, patience))
+
+    def point(self, sample: Sample) -> Point:
+        problem, given = self.problem, None
+        if problem.given_observed:
+            given = problem.given_observed.sampler.draw(sample.params, max(sample.effective_size, MIXED))
+        point = Point(sample, given, problem.observed if given is None else given.mean)
+        self.iterations += 1
+        problem.work.report(iteration=self.iterations, distance=point.distance)
+        return point
+
+    def mix(self, point: Point) -> Point:
+        """The point with enough more draws for its chains to agree. Raises Runaway if they never do."""
+        sample = point.sample
+        while sample.effective_size < MIXED:
+            if sample.steps > self.patience * len(self.sampler.chains):
+                raise self.astray(sample)
+            sample = self.sampler.extend(sample, 2 * sample.steps)
+        if sample is point.sample:
+            return point
+        return self.point(self.sampler.draw(sample.params, MIXED, sample.taper))
+
+    def astray(self, sample: Sample) -> Runaway:
+        """The failure of a sample, with the end of the chain that is farthest from the data."""
+        ends = sample.draws[:, -1]
+        gaps = (ends - self.problem.observed) @ self.problem.scale.metric.whitener
+        return Runaway(ends[(gaps**2).sum(1).argmax()], sample.params)
+
+    def approach(self, params: FloatArray, taper: Taper | None = None, effort: float = 1.0) -> Point:
+        """A well-mixed point NEAR the solution. Raises Runaway when steps towards it keep failing."""
+        size, radius, refusals = self.pilot_size * effort, FIRST_RADIUS, 0
+        here, anchor = self.visit(params, size, taper), None
+        if taper is None and self._unlike_the_data(here):
+            raise self.astray(here.sample)
+        for _ in range(MOST_STEPS):
+            try:
+                if here.distance < NEAR and (here := self.mix(here)).distance < NEAR:
+                    self.mark()
+                    self.problem.work.report(params=self.problem.model.reported(here.params + here.step()))
+                    return here
+                if here.mixed:
+                    anchor = here
+                    self.mark()
+                here, radius = self._advance(here, min(radius, here.distance), size)
+            except Runaway:
+                refusals += 1
+                if anchor is None or refusals > MOST_REFUSALS:
+                    raise
+                self.retreat()
+                here, radius = anchor, min(radius, anchor.distance) / 2.5
+        raise self.astray(here.sample)
+
+    def _advance(self, here: Point, radius: float, size: float) -> tuple[Point, float]:
+        """One step, and the radius for the next, by how much of the predicted gain came true."""
+        step = here.step(radius)
+        there = self.visit(here.params + step, size, here.sample.taper)
+        predicted = radius * (here.distance - radius / 2)
+        gained = step @ (here.score + there.score) / 2
+        if gained < -0.5 * radius or (not there.mixed and self._unlike_the_data(there)):
+            raise self.astray(there.sample)
+        factor = 3.0 if gained > 0.85 * predicted else 1.5 if gained > 0.4 * predicted else 0.6
+        return there, radius * factor
+
+    def _unlike_the_data(self, point: Point) -> bool:
+        """Whether the mean is off by more than the statistics' own size, as if every tie were wrong."""
+        scale = self.problem.scale
+        return scale.metric.distance(point.score) > 1.5 * math.sqrt(scale.n_toggles) + 5

@@ -1,0 +1,50 @@
+"""The statistics of the complete network, from small cliques where it is too large to build."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ergmkit.arrays import FloatArray
+from ergmkit.model import Model
+
+LARGEST_CLIQUE = 512
+MOST_PAIRS_TO_COUNT = 20_000
+
+
+def complete_network(model: Model, params: FloatArray, rng: np.random.Generator) -> FloatArray | None:
+    """The statistics with every free pair tied, or None if that network is sure to weigh little.
+
+    The statistics per tie of a clique are extended along a straight line in its size. That is exact for
+    triangles and two-stars; terms that level off, as the geometrically weighted ones do, are followed until
+    they have.
+    """
+    network, space = model.network, model.space
+    if space.size < network.n_pairs:
+        if space.size > MOST_PAIRS_TO_COUNT:
+            return None
+        fixed = network.edges[~space.contains(network.edges)]
+        return model.state(np.vstack([fixed, space.pairs()])).statistics
+    coefficients, state = model.full(params), model.state(network.edges[:0])
+    empty, independent = state.statistics, state.changes(space.random_pairs(200, rng)).mean(0)
+    modes = np.split(np.arange(network.n_nodes), [network.n_mode1] if network.bipartite else [])
+    orders, longest = [rng.permutation(nodes) for nodes in modes], max(map(len, modes))
+    size, per_tie, rise = 0, np.zeros(len(empty)), np.inf
+    while size < min(longest, LARGEST_CLIQUE):
+        smaller, size = size, min(max(2 * size, 8), longest)
+        pairs = np.stack(np.meshgrid(orders[0][:size], orders[-1][:size]), axis=-1).reshape(-1, 2)
+        pairs = pairs[pairs[:, 0] != pairs[:, 1] if network.directed else pairs[:, 0] < pairs[:, 1]]
+        state.set_edges(pairs)
+        before, per_tie = (
+            per_tie,
+            np.where(model.independent, independent, (state.statistics - empty) / len(pairs)),
+        )
+        slope = (per_tie - before) / (size - smaller)
+        complete = empty + space.size * (per_tie + slope * (longest - size))
+        if smaller < 16:
+            continue
+        if coefficients @ (complete - model.observed) < 0:
+            return None
+        if 0 < 0.99 * rise <= coefficients @ slope or size == longest:
+            return complete
+        rise = coefficients @ slope
+    return None

@@ -1,0 +1,29 @@
+"""From a point near the solution to an estimate that can be trusted, or to the reason why there is none."""
+
+from __future__ import annotations
+
+from ergmkit.contracts import Estimate
+from ergmkit.search.ascent import Ascent, Point
+from ergmkit.search.degeneracy import degenerate
+from ergmkit.search.modes import HiddenMode, Probe
+from ergmkit.search.refinement import Refinement, Solver, maximise
+
+
+def conclude(ascent: Ascent, point: Point, solve: Solver = maximise) -> Estimate:
+    """Raises Runaway if the chains do not stay with the data."""
+    problem, refinement = ascent.problem, Refinement(ascent, point, solve)
+    solution = refinement.run()
+    problem.work.report(stage="looking for other modes", precision=solution.precision, seconds_left=None)
+    try:
+        steps = Probe(ascent, solution.params, refinement.largest.sample).steps_needed()
+    except HiddenMode as mode:
+        return degenerate(problem, solution.params, mode.statistics, hidden=True)
+    solution = refinement.run(steps)
+    details = {"steps": ascent.sampler.steps, "precision": solution.precision}
+    return Estimate(
+        solution.params,
+        solution.metric.inverse,
+        solution.mc_error,
+        details=details,
+        sample=refinement.largest.sample,
+    )

@@ -1,0 +1,47 @@
+"""Coefficients that cost no sampling of the full model, from which a search can set out."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ergmkit.annealing import Annealer, Origin
+from ergmkit.contracts import StartingPoint
+from ergmkit.numerics.logistic import fit_logistic
+from ergmkit.problem import Problem
+from ergmkit.pseudolikelihood import Design
+
+ANNEALING_ATTEMPTS = 3
+
+
+def mple(problem: Problem) -> StartingPoint | None:
+    """None if it is infinite."""
+    problem.work.report(stage="computing the MPLE")
+    return StartingPoint(problem.mple.params, "the MPLE") if problem.mple.usable else None
+
+
+def annealed(problem: Problem, origin: Origin = "erdos-renyi", exact: bool = True) -> StartingPoint | None:
+    """The MPLE of another network with the observed statistics (Schmid and Hunter 2024, section 5)."""
+    problem.work.report(stage="annealing")
+    for _ in range(ANNEALING_ATTEMPTS):
+        annealer = Annealer(problem, problem.rng, origin)
+        edges = annealer.cool()
+        fit = Design(problem.model, problem.work, annealer.freeze() if exact else edges).fit()
+        if fit.usable:
+            return StartingPoint(fit.params, "the annealed MPLE")
+    return None
+
+
+def independent(problem: Problem) -> StartingPoint:
+    """The fit of the dyad-independent terms, with the other coefficients at 0."""
+    model, design = problem.model, problem.design
+    kept, fixed = model.independent[model.free], design.coefficients()
+    fixed[model.free[~kept]] = 0.0
+    fit = fit_logistic(design.sums, fixed, model.density)
+    params = np.zeros(len(kept))
+    if fit.finite:
+        params[kept] = fit.params[: kept.sum()]
+    return StartingPoint(params, "the dyad-independent submodel")
+
+
+def contrastive(problem: Problem) -> StartingPoint | None:
+    return None

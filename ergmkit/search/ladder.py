@@ -1,0 +1,121 @@
+"""Routes to the solution, tried in order of cost until one arrives."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Generic, TypeVar
+
+import attrs
+import numpy as np
+
+from ergmkit.arrays import FloatArray
+from ergmkit.chains import Taper
+from ergmkit.contracts import Estimate, NoEstimate, StartingPoint
+from ergmkit.sampler import Runaway
+from ergmkit.search import guesses
+from ergmkit.search.ascent import Ascent, Point
+from ergmkit.search.degeneracy import degenerate, departure
+
+T = TypeVar("T")
+
+FADE = 4.0
+FAINT = 0.15
+"""The share of the curvature below which a taper no longer shapes the sample, and is lifted."""
+MOST_SETBACKS = 2
+MOST_LEVELS = 24
+
+
+@attrs.frozen(eq=False)
+class Arrival(Generic[T]):
+    result: T
+    route: str
+    """The route that won, after each that failed and why."""
+
+
+class Ladder(Generic[T]):
+    """`finish` takes over from a point near the solution, and fails the route if it raises Runaway."""
+
+    def __init__(self, ascent: Ascent, finish: Callable[[Point], T]) -> None:
+        self.ascent, self.problem, self.finish = ascent, ascent.problem, finish
+        self.matched: FloatArray | None = None
+        """Coefficients at which a taper held the chains to the observed statistics."""
+
+    def climb(self, first: StartingPoint | None) -> Arrival[T]:
+        """Raises NoEstimate if every route fails."""
+        failures = [] if first else ["the MPLE is infinite"]
+        escapes = []
+        for name, route in self._routes(first):
+            self.problem.work.report(stage=f"searching from {name}", precision=None, seconds_left=None)
+            try:
+                return Arrival(route(), "; ".join([*failures, name]))
+            except Runaway as runaway:
+                failures.append(f"from {name} {departure(self.problem, runaway)}")
+                escapes.append((self.matched is not None, len(escapes) < 2, len(escapes), runaway))
+                self.ascent.restart()
+        raise NoEstimate(self._verdict(max(escapes)[-1], "; ".join(failures)))
+
+    def _routes(self, first: StartingPoint | None) -> Iterator[tuple[str, Callable[[], T]]]:
+        problem = self.problem
+        if first:
+            yield first.route, partial(self._direct, first.params)
+        independent = guesses.independent(problem)
+        yield "a fading taper", partial(self._fade, independent)
+        annealed = guesses.annealed(problem, exact=False)
+        if annealed:
+            yield annealed.route, partial(self._direct, annealed.params)
+        yield independent.route, partial(self._direct, independent.params)
+        # Other starts cannot help once the solution itself has been seen to be unstable.
+        if self.matched is None and (contrastive := guesses.contrastive(problem)):
+            yield contrastive.route, partial(self._direct, contrastive.params)
+
+    def _direct(self, params: FloatArray) -> T:
+        return self.finish(self.ascent.approach(params))
+
+    def _fade(self, start: StartingPoint) -> T:
+        """Solve under a taper (Fellows and Handcock 2017) that weakens until it can be lifted.
+
+        After a setback the last level is solved more precisely, and the taper fades further before it goes.
+        """
+        ascent = self.ascent
+        point, setbacks = self._first_level(start.params), 0
+        for _ in range(MOST_LEVELS):
+            taper = point.sample.taper
+            assert taper is not None
+            self.matched = params = point.params + point.step()
+            share = np.linalg.eigvals(taper.stiffness @ point.sample.covariance).real.max()
+            effort = FADE**setbacks
+            try:
+                if share < FAINT / effort:
+                    return self.finish(ascent.approach(params, effort=effort))
+                point = ascent.approach(params, Taper(point.target, taper.stiffness / FADE), effort)
+            except Runaway:
+                setbacks += 1
+                if setbacks > MOST_SETBACKS:
+                    raise
+                ascent.restart()
+                point = ascent.approach(params, taper, effort * FADE)
+        raise ascent.astray(point.sample)
+
+    def _first_level(self, params: FloatArray) -> Point:
+        stiffness = self.problem.scale.metric.inverse
+        for factor in (1.0, FADE):
+            try:
+                return self.ascent.approach(params, Taper(self.problem.observed, stiffness * factor))
+            except Runaway:
+                self.ascent.restart()
+        return self.ascent.approach(params, Taper(self.problem.observed, stiffness * FADE**2))
+
+    def _verdict(self, runaway: Runaway, route: str) -> Estimate:
+        problem, details = self.problem, {"route": route}
+        away = problem.scale.metric.distance(runaway.statistics - problem.observed)
+        if self.matched is not None and away > math.sqrt(len(self.matched)) + 2:
+            return attrs.evolve(degenerate(problem, self.matched, runaway.statistics), details=details)
+        message = (
+            "The chains mixed too slowly to find coefficients that reproduce the observed statistics "
+            f"({route}). The observed network may lie at the edge of what the model can produce: "
+            'try estimator = "firth", or fewer terms.'
+        )
+        params = runaway.params if self.matched is None else self.matched
+        return Estimate(params, status="stopped", message=message, details=details)

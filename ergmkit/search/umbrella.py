@@ -1,0 +1,63 @@
+"""The relative weight of two modes, by leading a chain from one to the other under a moving penalty."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from ergmkit.arrays import FloatArray, IntArray
+from ergmkit.chains import Taper
+from ergmkit.sample import Sample
+from ergmkit.sampler import Sampler
+
+FIRST_WINDOWS = 30
+MOST_DOUBLINGS = 3
+MARGIN = 4
+
+
+def log_weight_ratio(
+    sampler: Sampler, params: FloatArray, home: Sample, edges: IntArray, rival: FloatArray, threshold: float
+) -> float:
+    """log P(the mode at `rival`) - log P(the mode at `home`), as precisely as comparing to `threshold` needs.
+
+    A chain that lags behind its penalty makes the mode that it heads for look light, so the outward and the
+    return journey bound the answer from either side.
+    """
+    model, chain = sampler.model, sampler.chains[0]
+    # The position on the line is 0 at home and 1 at the rival.
+    axis = sampler.scale.metric.solve(rival - home.mean)
+    axis /= axis @ (rival - home.mean)
+    sampler.most_ties = max(sampler.most_ties, 2 * len(edges))
+    steps = max(home.correlation_time * home.interval, 4 * len(edges))
+
+    def journey(start: IntArray, centres: FloatArray, width: float, interval: int) -> FloatArray:
+        """The slope of the log-weight under the penalty, at each of its centres."""
+        sampler.place([start])
+        sampler.tune(params)
+        stiffness, slopes = np.outer(axis, axis) / width**2, []
+        for centre in centres:
+            Taper(home.mean + centre * (rival - home.mean), stiffness).apply(model, chain)
+            draws = chain.run(12, interval, sampler.work.tick, 100 * interval)[2:, model.free]
+            here = draws.mean(0) if len(draws) else chain.statistics[model.free]
+            slopes.append(((here - home.mean) @ axis - centre) / width**2)
+        return np.array(slopes)
+
+    for doubling in range(MOST_DOUBLINGS + 1):
+        count, interval = FIRST_WINDOWS << doubling, math.ceil(steps / 4)
+        centres = np.arange(-MARGIN, count + MARGIN + 1) / count
+        outward = journey(model.network.edges, centres, 1.5 / count, interval)
+        inward = journey(edges, centres[::-1], 1.5 / count, interval)[::-1]
+        low, high = sorted(_ratio(slopes / count) for slopes in (outward, inward))
+        if not low - 2 < threshold < high + 2:
+            break
+    return (low + high) / 2
+
+
+def _ratio(rises: FloatArray) -> float:
+    """The log-weight beyond the lowest point between the two modes, less that before it."""
+    profile = np.concatenate([[0.0], np.cumsum(rises[1:] + rises[:-1]) / 2])
+    inner = profile[MARGIN + 1 : -MARGIN - 1]
+    depth = np.minimum(np.maximum.accumulate(inner), np.maximum.accumulate(inner[::-1])[::-1]) - inner
+    divide = MARGIN + 1 + int(depth.argmax() if depth.max() > 0 else inner.argmin())
+    return float(np.logaddexp.reduce(profile[divide:]) - np.logaddexp.reduce(profile[:divide]))

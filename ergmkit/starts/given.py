@@ -1,0 +1,37 @@
+"""A start that the user gives as numbers."""
+
+from __future__ import annotations
+
+import attrs
+import numpy as np
+
+from ergmkit.arrays import FloatArray
+from ergmkit.contracts import Start, StartingPoint
+from ergmkit.errors import InputError, listing
+from ergmkit.problem import Problem
+
+
+@attrs.frozen(eq=False)
+class Given(Start):
+    """A value for each coefficient as it is reported. Those of offsets may be left out."""
+
+    params: FloatArray
+
+    def find(self, problem: Problem) -> StartingPoint:
+        model = problem.model
+        values = np.zeros(len(model.names))
+        estimated = np.array([not term.offset for term in model.owners], bool)
+        if len(self.params) == len(values):
+            values[:] = self.params
+        elif len(self.params) == estimated.sum():
+            values[estimated] = self.params
+        else:
+            raise InputError(
+                f"start has {len(self.params)} numbers, but the model has {len(values)} coefficients: "
+                f"{listing(model.names)}."
+            )
+        for curve in model.curves:
+            values[curve.slope] = values[curve.weight] * (values[curve.slope] - curve.decay)
+        if not np.isfinite(values[model.free]).all():
+            raise InputError("start must be finite numbers.")
+        return StartingPoint(values[model.free], "the given start")
