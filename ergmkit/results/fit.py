@@ -12,7 +12,6 @@ from typing import Any, Literal
 import attrs
 import numpy as np
 
-from ergmkit import likelihood
 from ergmkit.arrays import FloatArray
 from ergmkit.contracts import Status
 from ergmkit.errors import FitError, InputError
@@ -131,6 +130,8 @@ class Fit:
         if not self.has_likelihood:
             return math.nan, math.nan
         if self.known_loglik is None or (error is not None and self.known_loglik[1] > error):
+            from ergmkit import likelihood
+
             with listening(progress) as listener:
                 self.known_loglik = likelihood.loglik(
                     self.problem(progress=listener),

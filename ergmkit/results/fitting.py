@@ -7,7 +7,6 @@ from pathlib import Path
 import attrs
 import numpy as np
 
-from ergmkit.annealing import anneal
 from ergmkit.arrays import FloatArray
 from ergmkit.errors import InputError
 from ergmkit.estimation import estimate
