@@ -11,7 +11,7 @@ MAX_FORMULA_DEPTH = 40
 MAX_FORMULA_LENGTH = 200_000
 """Characters in a formula."""
 MAX_SPEC_BYTES = 10_000_000
-MAX_FILE_BYTES = 4_000_000_000
+MAX_FILE_BYTES = 2_000_000_000
 """Bytes in a data file, once unpacked."""
 MAX_MATRIX_CELLS = 400_000_000
 """Cells in a table, or in a matrix that is stored in full."""

@@ -8,7 +8,12 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+from ergmkit import limits
 from ergmkit.arrays import FloatArray, IntArray
+from ergmkit.errors import InputError
+from ergmkit.network.cells import text_of
+from ergmkit.network.draft import SECOND_MODE, absent_ids, ids_for, index_of, places_in
+from ergmkit.network.matrices import empty_triangle
 from ergmkit.network.network import Network, pair_keys
 
 
@@ -34,10 +39,146 @@ class PairValues:
 
 @attrs.frozen(eq=False)
 class DyadCovariate:
+    """Values as the user gave them, matched to nodes or levels when a term asks.
+
+    Without `pairs`, `matrix` has a cell for each row and column label. With them it is a vector: the value
+    of each listed (row, column), all others being zero.
+    """
+
     matrix: FloatArray
+    rows: Sequence[str] | None = None
+    columns: Sequence[str] | None = None
+    pairs: IntArray | None = None
+    by_position: bool = False
+    """Whether the labels were taken from the order of the nodes."""
+
+    def with_labels(self, ids: Sequence[str], n_mode1: int | None) -> DyadCovariate:
+        """Pin a matrix without labels to these nodes, if it has their shape."""
+        if self.rows is None or self.columns is None:
+            shapes = [(ids, ids)] if n_mode1 is None else [(ids, ids), (ids[:n_mode1], ids[n_mode1:])]
+            for rows, columns in shapes:
+                if self.matrix.shape == (len(rows), len(columns)):
+                    by_position = self.rows is None and self.columns is None
+                    rows, columns = self.rows or rows, self.columns or columns
+                    return DyadCovariate(self.matrix, rows, columns, by_position=by_position)
+        return self
 
     def aligned(self, network: Network) -> PairValues:
-        return PairValues(network.directed, self.matrix)
+        pinned = self.with_labels(network.ids, network.n_mode1)
+        if pinned.rows is None or pinned.columns is None:
+            first = network.n_mode1 or network.n_nodes
+            raise InputError(
+                f"it has {len(self.matrix)} rows, {self.matrix.shape[1]} columns and no labels, but the "
+                f"network needs {first} rows and {network.n_nodes - (network.n_mode1 or 0)} columns."
+            )
+        ids = ids_for([*pinned.rows, *pinned.columns], network.ids, network.attributes)
+        if self.pairs is not None:
+            index = index_of(ids)
+            tails, heads = places_in(index, pinned.rows), places_in(index, pinned.columns)
+            pairs = np.column_stack([tails[self.pairs[:, 0]], heads[self.pairs[:, 1]]])
+            return _listed_values(network, pairs, self.matrix)
+        limits.check_limit(network.n_nodes**2, limits.MAX_MATRIX_CELLS, "cells")
+        matrix = self.matrix
+        if pinned.rows == pinned.columns and not network.bipartite:
+            matrix = _completed(matrix, zeros_are_blank=not network.directed)
+        if network.n_mode1 is None:
+            dense = _cells(matrix, pinned.rows, pinned.columns, ids, ids)
+        else:
+            dense = _two_mode_cells(matrix, pinned.rows, pinned.columns, ids, network.n_mode1)
+        np.fill_diagonal(dense, 0)
+        if not np.isfinite(dense).all():
+            raise _no_value(network, np.argwhere(~np.isfinite(dense))[0])
+        if not network.directed and not np.array_equal(dense, dense.T):
+            unequal = np.argwhere(~np.isclose(dense, dense.T, rtol=1e-9, atol=0))
+            if len(unequal):
+                tail, head = unequal[0]
+                raise _two_values(network, unequal[0], dense[tail, head], dense[head, tail])
+            dense = (dense + dense.T) / 2
+        return PairValues(network.directed, dense)
 
     def by_levels(self, levels: Sequence[str]) -> FloatArray:
-        return self.matrix
+        if self.pairs is not None:
+            raise InputError("it must be a matrix with a row and a column for each level.")
+        names = [text_of(level) for level in levels]
+        matrix = _completed(self.matrix) if self.rows == self.columns else self.matrix
+        if self.rows is not None and self.columns is not None and not self.by_position:
+            matrix = _cells(matrix, self.rows, self.columns, names, names)
+        if matrix.shape != (len(names), len(names)):
+            raise InputError(
+                f"it has {len(matrix)} rows and {matrix.shape[1]} columns, but there are {len(names)} levels."
+            )
+        if not np.isfinite(matrix).all():
+            row, column = np.argwhere(~np.isfinite(matrix))[0]
+            raise InputError(f"the levels {names[row]}, {names[column]} have no finite value.")
+        return matrix
+
+
+def _completed(matrix: FloatArray, zeros_are_blank: bool = False) -> FloatArray:
+    """The symmetric matrix, if only one triangle is filled."""
+    if len(matrix) != matrix.shape[1]:
+        return matrix
+    half = empty_triangle(np.isnan(matrix))
+    if half is None and zeros_are_blank:
+        half = empty_triangle(matrix == 0)
+    return matrix if half is None else np.where(half, matrix.T, matrix)
+
+
+def _cells(
+    matrix: FloatArray,
+    rows: Sequence[str],
+    columns: Sequence[str],
+    tails: Sequence[str],
+    heads: Sequence[str],
+) -> FloatArray:
+    found = []
+    for side, labels, wanted in (("row", rows, tails), ("column", columns, heads)):
+        found.append(places_in(index_of(labels), wanted))
+        if (found[-1] < 0).any():
+            raise InputError(f"it has no {side} for {absent_ids(wanted, found[-1], labels)}")
+    return np.asarray(matrix[np.ix_(*found)], dtype=float)
+
+
+def _two_mode_cells(
+    matrix: FloatArray, rows: Sequence[str], columns: Sequence[str], ids: Sequence[str], n_mode1: int
+) -> FloatArray:
+    first, second = ids[:n_mode1], ids[n_mode1:]
+    if set(second).isdisjoint([*rows, *columns]):
+        second = [id.removeprefix(SECOND_MODE) for id in second]
+    if set(first).isdisjoint(rows):
+        matrix, rows, columns = matrix.T, columns, rows
+    dense = np.zeros((len(ids), len(ids)))
+    dense[:n_mode1, n_mode1:] = _cells(
+        _completed(matrix) if rows == columns else matrix, rows, columns, first, second
+    )
+    dense[n_mode1:, :n_mode1] = dense[:n_mode1, n_mode1:].T
+    return dense
+
+
+def _listed_values(network: Network, pairs: IntArray, values: FloatArray) -> PairValues:
+    inside = (pairs >= 0).all(axis=1) & (pairs[:, 0] != pairs[:, 1])
+    if network.n_mode1 is not None:
+        inside &= (pairs < network.n_mode1).sum(axis=1) == 1
+    pairs, values = pairs[inside], values[inside]
+    if not np.isfinite(values).all():
+        raise _no_value(network, pairs[~np.isfinite(values)][0])
+    keys, first, same = np.unique(
+        pair_keys(pairs if network.directed else np.sort(pairs, axis=1)),
+        return_index=True,
+        return_inverse=True,
+    )
+    unequal = np.flatnonzero(~np.isclose(values, values[first][same], rtol=1e-9, atol=0))
+    if len(unequal):
+        row = unequal[0]
+        raise _two_values(network, pairs[row], values[first[same[row]]], values[row])
+    kept = values[first] != 0
+    return PairValues(network.directed, None, keys[kept], values[first][kept])
+
+
+def _no_value(network: Network, pair: IntArray) -> InputError:
+    return InputError(f"the pair {network.ids[pair[0]]}, {network.ids[pair[1]]} has no finite value.")
+
+
+def _two_values(network: Network, pair: IntArray, first: float, second: float) -> InputError:
+    rule = "" if network.directed else " An undirected network needs symmetric values."
+    tail, head = (network.ids[node] for node in pair)
+    return InputError(f"the pair {tail}, {head} has two values, {first:.10g} and {second:.10g}.{rule}")

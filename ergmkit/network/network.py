@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import attrs
 import numpy as np
@@ -13,6 +14,10 @@ from ergmkit.arrays import BoolArray, FloatArray, IntArray
 from ergmkit.errors import InputError, listing, located, suggestion
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
+    import pandas as pd
+
     from ergmkit.network.covariates import DyadCovariate, PairValues
 
 T = TypeVar("T")
@@ -54,6 +59,11 @@ class Attribute:
     unmatched: bool = False
     """Whether a missing value is allowed, and belongs to no level."""
 
+    def tolist(self) -> list[Any]:
+        """The values, with None for a missing one."""
+        pairs = zip(self.values.tolist(), self.missing.tolist(), strict=True)
+        return [None if absent else value for value, absent in pairs]
+
 
 @attrs.frozen(eq=False, repr=False)
 class Network:
@@ -71,6 +81,8 @@ class Network:
     dyad_covariates: Mapping[str, DyadCovariate] = attrs.field(factory=dict)
     missing: IntArray = attrs.field(factory=lambda: np.empty((0, 2), np.int32))
     notes: tuple[str, ...] = ()
+    node_keys: Sequence[Any] | None = None
+    """The nodes of the networkx graph that this came from, which `to_networkx` gives back."""
 
     @property
     def n_nodes(self) -> int:
@@ -95,6 +107,31 @@ class Network:
         """The same nodes and covariates with other ties, all of them observed."""
         return attrs.evolve(self, edges=tidy_pairs(edges, self.directed), missing=self.missing[:0], notes=())
 
+    def induced(self, nodes: IntArray) -> Network:
+        """The network among the numbered `nodes`, in their order, which must keep mode 1 first."""
+        places = np.full(self.n_nodes, -1, dtype=np.int32)
+        places[nodes] = np.arange(len(nodes))
+        edges, missing = (
+            tidy_pairs(pairs[(pairs >= 0).all(axis=1)], self.directed)
+            for pairs in (places[self.edges], places[self.missing])
+        )
+        return attrs.evolve(
+            self,
+            ids=[self.ids[node] for node in nodes.tolist()],
+            edges=edges,
+            missing=missing,
+            n_mode1=None if self.n_mode1 is None else int((nodes < self.n_mode1).sum()),
+            attributes={
+                name: attrs.evolve(found, values=found.values[nodes], missing=found.missing[nodes])
+                for name, found in self.attributes.items()
+            },
+            dyad_covariates={
+                name: covariate.with_labels(self.ids, self.n_mode1)
+                for name, covariate in self.dyad_covariates.items()
+            },
+            node_keys=self.node_keys and [self.node_keys[node] for node in nodes.tolist()],
+        )
+
     def attribute(self, name: str) -> Attribute:
         """The node attribute called `name`."""
         return look_up(self.attributes, name, "node attribute", "Attributes come from the table in nodes=.")
@@ -110,6 +147,48 @@ class Network:
         covariate = self._covariate(name)
         with located(f"matrix {name!r}"):
             return covariate.by_levels(levels)
+
+    def to_networkx(self) -> Any:
+        """A networkx graph with the node attributes."""
+        from ergmkit.network import export
+
+        return export.to_networkx(self)
+
+    def to_igraph(self) -> Any:
+        """An igraph graph with the node attributes, and the ids in `name`."""
+        from ergmkit.network import export
+
+        return export.to_igraph(self)
+
+    def to_frames(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The edge list and the node table as pandas frames."""
+        from ergmkit.network import export
+
+        return export.to_frames(self)
+
+    def to_sparse(self) -> Any:
+        """The adjacency matrix, or the incidence matrix of two modes, in SciPy's form. NaN is unobserved."""
+        from ergmkit.network import export
+
+        return export.to_sparse(self)
+
+    def to_numpy(self) -> FloatArray:
+        """The matrix of `to_sparse`, in full."""
+        from ergmkit.network import export
+
+        return export.to_numpy(self)
+
+    def to_files(self, stem: str, format: Literal["csv", "graphml"] = "csv") -> dict[str, bytes]:
+        """The name and content of each file that `write` would make."""
+        from ergmkit.network import writing
+
+        return writing.to_files(self, stem, format)
+
+    def write(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> list[Path]:
+        """Write NAME.graphml, or NAME.csv with NAME.nodes.csv and any NAME.missing.csv."""
+        from ergmkit.network import writing
+
+        return writing.write(self, path, overwrite)
 
     def _covariate(self, name: str) -> DyadCovariate:
         return look_up(self.dyad_covariates, name, "dyad covariate", "Give one in dyad_covariates=.")

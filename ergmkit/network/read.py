@@ -2,61 +2,173 @@
 
 from __future__ import annotations
 
-import csv
-from collections.abc import Mapping
-from pathlib import Path
-from typing import Any
+import math
+from collections.abc import Mapping, Sequence
+from numbers import Real
+from typing import Any, Literal
 
 import attrs
-import numpy as np
 
-from ergmkit.network import datasets
-from ergmkit.network.covariates import DyadCovariate
-from ergmkit.network.network import Attribute, Network, key_pairs, pair_keys, tidy_pairs
+from ergmkit.errors import InputError, located
+from ergmkit.network.assembly import Symmetrize, assemble, second_mode, sorted_by_mode
+from ergmkit.network.cells import with_order
+from ergmkit.network.draft import Draft, counted, index_of, numbered
+from ergmkit.network.network import Network, look_up
+from ergmkit.network.node_tables import join_nodes
+from ergmkit.network.pair_data import Nodes, read_covariate, with_unobserved
+from ergmkit.network.reading import Format, Reading
+from ergmkit.network.selection import Keep, Policy, keep_nodes, noted, settle_missing_values
+from ergmkit.network.sources import as_draft, open_nodes, open_pairs, opening
 
-
-def _attribute(cells: Any) -> Attribute:
-    missing = np.array([cell == "" for cell in cells])
-    if set(cells) <= {"TRUE", "FALSE", ""}:
-        return Attribute(np.array(cells) == "TRUE", missing)
-    for kind in (int, float):
-        try:
-            return Attribute(np.array([kind(cell or 0) for cell in cells]), missing)
-        except ValueError:
-            continue
-    return Attribute(np.array(cells), missing)
+PATH_KEYS = ("file", "nodes", "missing")
+"""The keywords that may be paths, as may each value of `dyad_covariates`."""
 
 
 def read_network(
     file: Any = None,
     *,
-    dataset: str | None = None,
+    dataset: str | Mapping[str, Any] | Network | None = None,
     nodes: Any = None,
     directed: bool | None = None,
-    bipartite: str | bool | None = None,
+    bipartite: str | bool | int | None = None,
     missing: Any = None,
     dyad_covariates: Mapping[str, Any] | None = None,
+    missing_values: Mapping[str, Policy] | None = None,
+    levels: Mapping[str, Sequence[Any]] | None = None,
+    keep: Keep | None = None,
+    threshold: float | None = None,
+    symmetrize: Symmetrize = False,
+    format: Format | None = None,
+    object: str | None = None,
+    sheet: str | None = None,
+    source: str | None = None,
+    target: str | None = None,
+    weight: str | bool | None = None,
+    id: str | None = None,
+    header: bool | None = None,
+    delimiter: str | None = None,
+    decimal: Literal[".", ","] | None = None,
+    encoding: str = "utf-8",
+    na: Sequence[str | float] | None = None,
 ) -> Network:
-    net = datasets.load(dataset) if dataset else file
-    if not isinstance(net, Network):
-        head, *rows = csv.reader(Path(nodes).read_text().splitlines())
-        ids, *columns = zip(*rows, strict=True)
-        index = {id: i for i, id in enumerate(ids)}
-        ties = [(index[a], index[b]) for a, b in list(csv.reader(Path(file).read_text().splitlines()))[1:]]
-        found = dict(zip(head[1:], map(_attribute, columns), strict=True))
-        n1 = int((found[str(bipartite)].values == 1).sum()) if bipartite else None
-        net = Network(ids, tidy_pairs(ties, bool(directed)), bool(directed), n1, found)
+    """Read a network. What was done to the data is in its `notes`.
+
+    Args:
+        file: A path, a `Network`, a networkx or igraph graph, a pandas frame, a matrix or a list of pairs.
+        dataset: The name of a data set, in place of `file`.
+        nodes: The node table, joined by id.
+        directed: Required for an edge list.
+        bipartite: The node column with two values, or true if the two ends of a tie are the two modes.
+        missing: The pairs whose tie is unknown.
+        dyad_covariates: By name, a matrix, one triangle of it, a table of pairs or a network.
+        missing_values: By node column, "drop", "level" or "unmatched".
+        levels: By node column, the order of its levels.
+        keep: The nodes to keep: conditions by column, ids, "largest-component" or "non-isolates".
+        threshold: A weight above this is a tie. The default is 0.
+        symmetrize: "weak" keeps a tie that goes either way, and "strong" one that goes both ways.
+        format: The format, where the file does not show it.
+        object: One of the networks in a file.
+        sheet: One of the sheets in a workbook.
+        source: The column of each tie's first end.
+        target: The column of each tie's second end.
+        weight: The column or tie attribute of weights, or false to ignore them.
+        id: The column of ids in the node table.
+        header: Whether the first line names the columns.
+        delimiter: The character between cells.
+        decimal: The decimal mark.
+        encoding: The encoding of text files.
+        na: The words that mean a missing value, in place of the usual ones.
+    """
+    reading = Reading(
+        format, object, sheet, source, target, weight, id, header, delimiter, decimal, encoding, na
+    )
+    _check_options(directed, bipartite, threshold, symmetrize)
+    if (file is None) == (dataset is None):
+        raise InputError('give either a network file, as in file="edges.csv", or a dataset.')
+    if dataset is not None:
+        from ergmkit.network import datasets
+
+        file = dataset if isinstance(dataset, Network) else datasets.load(dataset)
+    others = reading.for_another_file()
+    draft = _draft(file, nodes, reading, bipartite, directed)
+    for name, order in _table("levels", levels).items():
+        with located(f"levels, {name}"):
+            draft.attributes[name] = with_order(look_up(draft.attributes, name, "node attribute", ""), order)
+    with opening(file, reading):
+        modes = second_mode(draft, bipartite)
+        network = assemble(draft, directed, modes, threshold, symmetrize)
+    listed = Nodes(network, modes, draft.ordered)
     if missing is not None:
-        index = {id: i for i, id in enumerate(net.ids)}
-        pairs = tidy_pairs([(index[str(a)], index[str(b)]) for a, b in missing], net.directed)
-        edges = key_pairs(np.setdiff1d(pair_keys(net.edges), pair_keys(pairs)))
-        net = attrs.evolve(net, edges=edges, missing=pairs)
-    given = {
-        k: DyadCovariate(v.astype(float) if isinstance(v, np.ndarray) else np.loadtxt(v, delimiter=","))
-        for k, v in (dyad_covariates or {}).items()
-    }
-    return attrs.evolve(net, dyad_covariates={**net.dyad_covariates, **given})
+        with located("missing"), opening(missing, others) as (opened, options):
+            network = with_unobserved(opened, options, listed)
+    network = _with_covariates(
+        network, draft.covariates | _table("dyad_covariates", dyad_covariates), others, listed
+    )
+    if modes is not None:
+        network = sorted_by_mode(network, modes)
+    if keep is not None:
+        with located("keep"):
+            network = keep_nodes(network, keep)
+    with located("missing_values"):
+        network = settle_missing_values(network, _table("missing_values", missing_values))
+    if len(network.missing):
+        network = noted(network, f"{counted(len(network.missing), 'pair')} unobserved.")
+    return attrs.evolve(network, notes=tuple(dict.fromkeys(network.notes)))
 
 
 def as_network(source: Any) -> Network:
+    """A network as it is, or whatever `read_network` takes on its own."""
     return source if isinstance(source, Network) else read_network(source)
+
+
+def _check_options(directed: Any, bipartite: Any, threshold: Any, symmetrize: Any) -> None:
+    if directed not in (None, True, False):
+        raise InputError(f"directed must be true or false, not {directed!r}.")
+    if not isinstance(bipartite, str | int | None):
+        raise InputError(f"bipartite must be the name of a node column, or true, not {bipartite!r}.")
+    if threshold is not None and not (isinstance(threshold, Real) and not math.isnan(threshold)):
+        raise InputError(f"threshold must be a number, not {threshold!r}.")
+    if symmetrize not in (None, True, False, "weak", "strong"):
+        raise InputError(f'symmetrize must be "weak" or "strong", not {symmetrize!r}.')
+
+
+def _table(option: str, value: Mapping[str, Any] | None) -> dict[str, Any]:
+    if not isinstance(value, Mapping | None):
+        raise InputError(f"{option} must be a table, with an entry for each name.")
+    return dict(value or {})
+
+
+def _draft(file: Any, nodes: Any, reading: Reading, bipartite: Any, directed: bool | None) -> Draft:
+    """The ties with the node table joined."""
+    with opening(file, reading) as (source, options):
+        opened = open_pairs(source, options)
+    table, known = None, set()
+    if nodes is not None:
+        with opening(nodes, reading.for_another_file()) as (source, node_options):
+            table = open_nodes(source, node_options)
+            known = {id for column in table.id_columns() for id in table.ids(column)}
+    with opening(file, reading):
+        draft = as_draft(opened, options, known, bipartite if isinstance(bipartite, bool) else None, directed)
+    if table is not None:
+        with opening(nodes, reading):
+            join_nodes(draft, table)
+    elif draft.nodes_from == "ties":
+        draft.notes.append(
+            "Without a node table, isolates cannot be seen: only nodes in the edge list count."
+        )
+        draft.ordered = draft.ids in (numbered(len(draft.ids)), numbered(len(draft.ids), 0))
+    else:
+        with opening(file, reading):
+            index_of(draft.ids)
+    return draft
+
+
+def _with_covariates(network: Network, sources: Mapping[str, Any], reading: Reading, nodes: Nodes) -> Network:
+    covariates = {}
+    for name, given in sources.items():
+        notes: list[str] = []
+        with located(f"dyad covariate {name!r}"), opening(given, reading) as (source, options):
+            covariates[name] = read_covariate(source, options, nodes, notes)
+        for note in notes:
+            network = noted(network, f"The dyad covariate {name!r} {note}.")
+    return attrs.evolve(network, dyad_covariates=covariates)

@@ -1,0 +1,284 @@
+"""Text tables and spreadsheets as grids of cells, without their titles, comments and empty rows."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+import warnings
+import zipfile
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import chain, count, islice
+
+import attrs
+import numpy as np
+
+from ergmkit import limits
+from ergmkit.arrays import FloatArray, IntArray
+from ergmkit.errors import InputError, listing, located, require, suggestion
+from ergmkit.network.cells import Notation, is_number, text_of, tidy
+from ergmkit.network.network import Attribute
+from ergmkit.network.reading import Reading, choose, foreign_errors
+
+HeaderTest = Callable[[list[str]], bool]
+_TOP_ROWS = 20
+"""A header is looked for among this many rows."""
+_ANY_COMMENT = re.compile(r"^[ \t]*[#%].*|[ \t]#[ \t][^\"\n]*+$", re.MULTILINE)
+_NETWORKX_DATA = re.compile(r" \{(?:'.*)?\}$", re.MULTILINE)
+_NETWORKX_WEIGHT = re.compile(r"'weight': (?:np\.\w+\()?([^,})]+)")
+
+
+def plain_name(name: str) -> str:
+    """A heading without case, spaces or punctuation."""
+    return re.sub(r"[\W_]+", "", name.casefold())
+
+
+@attrs.frozen(eq=False)
+class Grid:
+    """The cell in row i and column j is `words[codes[i, j]]`, so each distinct word is parsed only once."""
+
+    words: list[str]
+    """Distinct and tidy. The first is the empty one."""
+    codes: IntArray
+    lines: IntArray
+    """Where each row stands in the file."""
+    widths: IntArray
+    """The cells that each row had, counting empty ones."""
+    notation: Notation
+    has_header: bool = False
+    """Whether the first row is known to name the columns."""
+    comments: str = ""
+    notes: tuple[str, ...] = ()
+
+    def row(self, index: int) -> list[str]:
+        return [self.words[code] for code in self.codes[index].tolist()]
+
+    def column(self, index: int) -> list[str]:
+        return [self.words[code] for code in self.codes[:, index].tolist()]
+
+    def take(self, rows: slice | IntArray, columns: slice = slice(None)) -> Grid:
+        codes = self.codes[rows, columns]
+        return attrs.evolve(self, codes=codes, lines=self.lines[rows], widths=self.widths[rows])
+
+    def below_header(self) -> Grid:
+        """The other rows. Files that were joined end to end repeat their header."""
+        body = self.take(np.flatnonzero((self.codes != self.codes[0]).any(axis=1)))
+        beyond = np.flatnonzero(body.codes[:, self.widths[0] :].any(axis=1))
+        if len(beyond):
+            raise InputError(
+                f"line {body.lines[beyond[0]]} has more cells than the header. A value that holds the "
+                "delimiter, such as a number with a decimal comma, must be in quotes."
+            )
+        return body
+
+    def distinct(self, codes: IntArray) -> tuple[list[str], IntArray]:
+        """The words among `codes`, and the codes renumbered to index them."""
+        used = np.zeros(len(self.words), dtype=bool)
+        used[codes] = True
+        renumbered = np.cumsum(used, dtype=np.int32) - 1
+        return [self.words[code] for code in np.flatnonzero(used).tolist()], renumbered[codes]
+
+    def are_values(self, codes: IntArray) -> bool:
+        return all(map(self.notation.is_value, self.distinct(codes)[0]))
+
+    def numbers(self) -> FloatArray:
+        """Every cell as a number, with NaN for a missing one."""
+        words, codes = self.distinct(self.codes)
+        values = self.notation.numbers(words)
+        if values is not None:
+            return values[codes]
+        odd = np.array([not self.notation.is_value(word) for word in words])
+        if not odd.any():
+            raise InputError(
+                'its numbers are not all written with one decimal mark (see decimal="." or ",").'
+            )
+        row, column = np.argwhere(odd[codes])[0]
+        raise InputError(f"line {self.lines[row]}: {words[codes[row, column]]!r} is not a number.")
+
+    def attribute(self, column: int, name: str) -> Attribute:
+        with located(f"column {name!r}"):
+            return self.notation.attribute(*self.distinct(self.codes[:, column]))
+
+
+def find_column(header: Sequence[str], name: str, option: str) -> int:
+    """The column that an option names, in any letter case."""
+    for spell in (str, plain_name):
+        if spell(name) in (headings := [spell(heading) for heading in header]):
+            return headings.index(spell(name))
+    raise InputError(
+        f"{option}={name!r}: there is no such column among {listing(header, 20)}.{suggestion(name, header)}"
+    )
+
+
+def grid_of(
+    rows: Iterable[Sequence[str]],
+    reading: Reading,
+    is_header: HeaderTest | None = None,
+    delimiter: str = "",
+) -> Grid:
+    """Rows of cells as a grid. With `is_header`, they may have titles above and remarks below."""
+    words, cells, widths = _coded(rows)
+    filled = np.flatnonzero(cells)
+    if not len(filled):
+        raise InputError("it is empty.")
+    row_of = np.repeat(np.arange(len(widths), dtype=np.int32), widths)[filled]
+    column_of = (filled - (np.cumsum(widths) - widths)[row_of]).astype(np.int32)
+    counts = np.bincount(row_of, minlength=len(widths))
+    kept = np.flatnonzero(counts)
+    width = int(column_of.max()) + 1
+    if len(kept) * width > 20 * len(cells) + 10**6:
+        raise InputError(
+            f"line {row_of[column_of.argmax()] + 1} has {width:,} cells, far more than the others."
+        )
+    codes = np.zeros((len(kept), width), dtype=np.int32)
+    codes[(np.cumsum(counts > 0) - 1)[row_of], column_of] = cells[filled]
+    grid = Grid(words, codes, kept + 1, widths[kept], Notation(reading.decimal, reading.na, delimiter, words))
+    return grid if is_header is None else _table_in(grid, is_header)
+
+
+def _coded(rows: Iterable[Sequence[str]]) -> tuple[list[str], IntArray, IntArray]:
+    """The distinct words, all cells end to end, and each row's length."""
+    seen: dict[str, int] = defaultdict(count().__next__)
+    cells, widths, remaining = array("i"), array("i"), iter(rows)
+    while batch := list(islice(remaining, 256)):
+        cells.extend(map(seen.__getitem__, chain.from_iterable(batch)))
+        widths.extend(map(len, batch))
+        limits.check_limit(len(cells), limits.MAX_MATRIX_CELLS, "cells")
+    tidied: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
+    merged = np.fromiter(map(tidied.__getitem__, map(tidy, seen)), np.int32, len(seen))
+    return list(tidied), merged[np.asarray(cells)], np.asarray(widths)
+
+
+def _table_in(grid: Grid, is_header: HeaderTest) -> Grid:
+    filled = np.count_nonzero(grid.codes, axis=1)
+    first = _title_rows(grid, filled, is_header)
+    last = len(filled) - _remark_rows(grid.take(slice(first, None)), filled[first:])
+    skipped = [" ".join(filter(None, grid.row(row))) for row in (*range(first), *range(last, len(filled)))]
+    table = grid.take(slice(first, last))
+    used = np.flatnonzero(table.codes.any(axis=0))
+    left, right = int(used[0]), int(used[-1]) + 1
+    table = attrs.evolve(table.take(slice(None), slice(left, right)), widths=table.widths - left)
+    if skipped:
+        shown = listing((repr(text[:60]) for text in skipped), 3)
+        table = attrs.evolve(table, notes=(f"Text around the table was skipped: {shown}.",))
+    return _with_corner(table)
+
+
+def _title_rows(grid: Grid, filled: IntArray, is_header: HeaderTest) -> int:
+    top = [grid.row(row) for row in range(min(len(filled), _TOP_ROWS))]
+    usual = int(np.median(filled))
+    for row, cells in enumerate(top):
+        if is_header(cells) and filled[row] >= usual - 1:
+            return row
+    lone = [filled[row] == 1 and not is_number(max(cells)) for row, cells in enumerate(top)]
+    titles = lone.index(False) if False in lone else 0
+    for row in range(titles + 1, len(top)):
+        if filled[row - 1] >= usual - 1:
+            break
+        if grid.lines[row] > grid.lines[row - 1] + 1 and not is_number(top[0][0]):
+            return row  # Short rows above an empty one are a title, even if they hold the delimiter.
+    return titles
+
+
+def _remark_rows(grid: Grid, filled: IntArray) -> int:
+    """The sentences that follow the table after an empty row."""
+    for row in range(len(filled) - 1, max(len(filled) - _TOP_ROWS, 0), -1):
+        if filled[row] > 1 or filled.max() == 1 or " " not in max(grid.row(row)):
+            break
+        if grid.lines[row] > grid.lines[row - 1] + 1:
+            return len(filled) - row
+    return 0
+
+
+def _with_corner(grid: Grid) -> Grid:
+    """R's write.table gives the column of row names no heading, which leaves the header one cell short."""
+    width = grid.codes.shape[1]
+    short = width > 2 and grid.widths[0] == width - 1 and (grid.widths[1:] == width).all()
+    if not short or not grid.codes[0, 0] or len(np.unique(grid.codes[1:, 0])) < len(grid.codes) - 1:
+        return grid
+    numbered = grid.column(0)[1:] == [str(row) for row in range(1, len(grid.codes))]
+    if grid.notation.delimiter == "," and not numbered and len(grid.codes) != width:
+        return grid  # More likely a decimal comma without quotes.
+    codes = grid.codes.copy()
+    codes[0] = np.roll(codes[0], 1)
+    return attrs.evolve(grid, codes=codes, widths=np.full_like(grid.widths, width))
+
+
+def text_grid(text: str, suffix: str, reading: Reading, is_header: HeaderTest) -> Grid:
+    """The grid of a file with commas, semicolons, tabs, bars or spaces between its cells."""
+    declared = re.match(r'"?sep=(.)"?[,;]*(?=\n)', text)
+    if declared:
+        text = text[declared.end() :]
+    delimiter = reading.delimiter or (declared[1] if declared else _delimiter(text, suffix, is_header))
+    if len(delimiter) != 1 or delimiter in '"\n\r':
+        raise InputError(f'delimiter must be one character, such as ";" or " ", not {delimiter!r}.')
+    mark = re.escape(delimiter)
+    comments = ""
+    if "#" in text or "%" in text:
+        # Where cells are delimited, "#tag,#other" is a row and "# a remark" is not.
+        pattern = re.compile(rf"^ *[#%](?:[ #%].*|[^{mark}\n]*+$)", re.MULTILINE)
+        pattern = _ANY_COMMENT if delimiter == " " else pattern
+        comments = "\n".join(match[0] for match in islice(pattern.finditer(text), _TOP_ROWS))
+        text = pattern.sub("", text)
+    if delimiter == " ":
+        text = text.replace("\t", " ").replace("\u00a0", " ")
+        text = _NETWORKX_DATA.sub(_networkx_weight, text) if "}" in text else text
+    elif '" ' in text:
+        text = re.sub(rf'" ++(?={mark}|\n|$)', '"', text)
+    lines = map(str.strip, io.StringIO(text)) if delimiter == " " else io.StringIO(text)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    try:
+        return attrs.evolve(grid_of(reader, reading, is_header, delimiter), comments=comments)
+    except csv.Error as error:
+        raise InputError(
+            f"line {reader.line_num}: {error}. Look for a stray quotation mark on or above that line."
+        ) from None
+
+
+def _networkx_weight(data: re.Match[str]) -> str:
+    """networkx ends each line of an edge list with a dictionary."""
+    weight = _NETWORKX_WEIGHT.search(data[0])
+    return f" {weight[1] if weight else 1}"
+
+
+def _delimiter(text: str, suffix: str, is_header: HeaderTest) -> str:
+    lines = (line for line in re.finditer(r".+", text) if not re.match(r"\s*(?:[#%]|$)", line[0]))
+    sample = [line[0] for line in islice(lines, 60)] or text[:10_000].splitlines()
+    sample = [re.sub(r'"[^"]*"', "q", _NETWORKX_DATA.sub("", line)) for line in sample]
+    for line in sample[:_TOP_ROWS]:
+        if not re.search("[\t;|,]", line) and is_header([tidy(line)]):
+            return ","  # One column, whose cells may hold spaces.
+        for mark in "\t;|,":
+            if mark in line and is_header([tidy(cell) for cell in line.split(mark)]):
+                return mark
+    lines_with = {mark: sum(mark in line for line in sample) for mark in "\t;|,"}
+    best = max(lines_with, key=lines_with.__getitem__)
+    if 2 * lines_with[best] < len(sample) or not sample:
+        return " "
+    if suffix not in (".csv", ".tsv"):
+        if best == "," and all(re.fullmatch(r"\s*[^\s,]+\s+[^\s,]+(\s+-?\d+(,\d+)?)+\s*", x) for x in sample):
+            return " "  # The commas are decimal marks.
+        tabs = Counter(line.count("\t") for line in sample if len(line.split()) > 1)
+        cells = Counter(len(line.split()) for line in sample)
+        if best == "\t" and len(tabs) > 1 and len(cells) == 1:
+            return " "  # Columns lined up by eye.
+    return best
+
+
+def sheet_grid(content: bytes, reading: Reading, is_header: HeaderTest, usual: Collection[str]) -> Grid:
+    """One sheet of an Excel workbook: the one named, the only one, or the one with a `usual` name."""
+    openpyxl = require("openpyxl", "formats", "Reading an Excel workbook")
+    with foreign_errors("an Excel workbook"), warnings.catch_warnings(action="ignore"):
+        unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist())
+        limits.check_limit(unpacked, limits.MAX_FILE_BYTES, "unpacked bytes")
+        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+        for sheet in book.worksheets:
+            sheet.reset_dimensions()  # Some programs state them wrongly.
+        sheets = {sheet.title: sheet for sheet in book.worksheets if any(map(any, sheet.values))}
+        if reading.sheet is None:
+            sheets = {name: sheet for name, sheet in sheets.items() if sheet.sheet_state == "visible"}
+            sheets = {name: sheet for name, sheet in sheets.items() if plain_name(name) in usual} or sheets
+        rows = choose(sheets, reading.sheet, "sheets with data", "sheet").values
+        return grid_of(([text_of(cell) for cell in row] for row in rows), reading, is_header)
