@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import itertools
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import attrs
@@ -21,6 +21,23 @@ MOST_BINDINGS = 4 * MAX_STATISTICS
 """Terms in a formula once its operators and products are written out."""
 
 
+@attrs.define
+class Progress:
+    """What the contexts of one formula share."""
+
+    decays: Iterator[float] = attrs.field(factory=lambda: iter(()))
+    bindings: int = 0
+
+
+class Expansion(ABC):
+    """A term that stands for several bound terms, each with its own reach and its own offset flag."""
+
+    __slots__ = ()
+
+    @abstractmethod
+    def bind_all(self, context: Context) -> Sequence[BoundTerm]: ...
+
+
 @attrs.frozen(eq=False)
 class Context:
     """What `Term.bind` gets: the network, and ways to read it that check the input."""
@@ -29,8 +46,7 @@ class Context:
     terms: Mapping[str, Callable[..., Term]] = attrs.field(factory=dict)
     counts: bool = False
     """Whether a curved term should give the counts that it weighs, for a summary."""
-    _decays: Iterator[float] = attrs.field(factory=lambda: iter(()))
-    _bindings: Iterator[int] = attrs.field(factory=lambda: itertools.count(1))
+    progress: Progress = attrs.field(factory=Progress)
 
     @property
     def kind(self) -> str:
@@ -72,28 +88,33 @@ class Context:
 
     def decay(self, start: float) -> float:
         """The decay at which to linearise the next `Curve`. Call it once for each, in order."""
-        return next(self._decays, start)
+        return next(self.progress.decays, start)
 
-    def bind(self, formula: Formula, network: Network | None = None) -> tuple[BoundTerm, ...]:
-        """The terms of a formula, on this network or on one derived from it."""
-        context = self if network is None else attrs.evolve(self, network=network)
-        bound, width = [], 0
+    def bind(self, formula: Formula) -> tuple[BoundTerm, ...]:
+        """The terms of a formula, for an operator to build on."""
+        bound: list[BoundTerm] = []
+        width = 0
         for call in formula.calls:
             text = " ".join(call.text.split())
             with located(text if len(text) <= 120 else f"{text[:117]}..."):
-                check_limit(next(self._bindings), MOST_BINDINGS, "terms")
-                bound.append(attrs.evolve(context._bind_call(call), source=text))
-                width += len(bound[-1].names)
+                self.progress.bindings += 1
+                check_limit(self.progress.bindings, MOST_BINDINGS, "terms")
+                for term in self._bind_call(call):
+                    bound.append(attrs.evolve(term, source=text))
+                    width += len(term.names)
                 check_limit(width, MAX_STATISTICS, "statistics")
         return tuple(bound)
 
-    def _bind_call(self, call: Call) -> BoundTerm:
-        bound = build(call, self.terms).bind(self)
+    def _bind_call(self, call: Call) -> Sequence[BoundTerm]:
+        term = build(call, self.terms)
+        if isinstance(term, Expansion):
+            return term.bind_all(self)
+        bound = term.bind(self)
         if not isinstance(bound, BoundTerm):
             raise InputError(f"its bind method must return a BoundTerm, not {type(bound).__name__}.")
         if not bound.names:
             raise InputError("it has no statistics on this network.")
-        return bound
+        return [bound]
 
 
 def bind_terms(
@@ -104,4 +125,6 @@ def bind_terms(
     counts: bool = False,
 ) -> tuple[BoundTerm, ...]:
     """The formula's terms, with curved ones linearised at `decays` or else where the formula starts them."""
-    return Context(network, terms, counts, iter(() if decays is None else decays)).bind(parse(formula))
+    return Context(network, terms, counts, Progress(iter(() if decays is None else decays))).bind(
+        parse(formula)
+    )

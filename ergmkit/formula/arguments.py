@@ -22,7 +22,8 @@ from ergmkit.formula.syntax import Call, Constant, Formula, Name, Node, label
 T = TypeVar("T")
 
 OLD_NAMES = {"attrname": "attr", "alpha": "decay", "b1attrname": "b1attr", "b2attrname": "b2attr"}
-"""Spellings of earlier versions of R's ergm, which published models still use."""
+OLD_NAMES |= {"byb1attr": "by", "byb2attr": "by"}
+"""Other spellings in R's ergm, past or present, for a term that has no argument of that name."""
 KINDS = {
     bool: "TRUE or FALSE",
     int: "a whole number",
@@ -138,6 +139,8 @@ def value_of(node: Node) -> Any:
         return Ranked(node.name == "LARGEST", count)
     if isinstance(node, Name):
         return node.name
+    if node.name == "COLLAPSE_SMALLEST":
+        return Formula(None, node, node.text)
     if node.name in ("c", "list"):
         return _vector(node)
     if node.name in ("(", "I", "-") and len(node.arguments) == 1:
@@ -185,7 +188,10 @@ def _convert(value: Any, hint: Any) -> Any:
     if isinstance(value, tuple) and len(value) == 1:
         value = value[0]
     if origin is Literal:
-        return next((option for option in options if label(option).lower() == label(value).lower()), MISMATCH)
+        word = label(value).lower()  # As in R, the start of a choice will do.
+        near = [option for option in options if label(option).lower() == word]
+        near = near or [option for option in options if label(option).lower().startswith(word)]
+        return near[0] if len(near) == 1 else MISMATCH
     if origin in (bool, int, float) and type(value) in (int, float):
         exact = not math.isnan(value) and (origin is float or (abs(value) < 2**53 and origin(value) == value))
         return origin(value) if exact else MISMATCH

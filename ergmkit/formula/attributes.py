@@ -11,9 +11,10 @@ from ergmkit.arrays import BoolArray, FloatArray, IntArray
 from ergmkit.errors import InputError, listing
 from ergmkit.formula.expressions import Vector, compute, is_text, names_in, paste
 from ergmkit.formula.levels import Factor
-from ergmkit.formula.syntax import Call, Formula, Name, Node, deparse
+from ergmkit.formula.syntax import Call, Constant, Formula, Name, Node, deparse
 from ergmkit.network import Attribute, Network
 
+MOST_POWERS = 10
 AttributeSpec = str | tuple[str, ...] | Formula
 Mode = Literal[1, 2] | None
 """The mode of a bipartite network on which an attribute is read, or None for all nodes."""
@@ -67,6 +68,8 @@ def read_factor(network: Network, spec: AttributeSpec, mode: Mode = None) -> Fac
 
 def read_covariates(network: Network, spec: AttributeSpec, mode: Mode = None) -> list[Covariate]:
     """One covariate for each attribute in `spec`."""
+    if isinstance(spec, Formula) and isinstance(spec.right, Call) and spec.right.name == "poly":
+        return _polynomial(network, spec.right, mode)
     found = []
     for name, node in _parts(spec):
         column = read_column(network, node, mode)
@@ -82,8 +85,36 @@ def read_covariates(network: Network, spec: AttributeSpec, mode: Mode = None) ->
     return found
 
 
+def _polynomial(network: Network, call: Call, mode: Mode) -> list[Covariate]:
+    """R's `poly`: the powers, made orthonormal over the nodes unless raw=TRUE."""
+    given = {key: node for key, node in call.arguments if key}
+    given |= zip(("x", "degree"), (node for key, node in call.arguments if not key), strict=False)
+    if "x" not in given or not set(given) <= {"x", "degree", "raw"} or len(given) < len(call.arguments):
+        raise InputError(f"{call.text}: write poly(attribute, degree), with raw=TRUE for plain powers.")
+    inside = in_mode(network, mode)
+    x = read_covariates(network, Formula(None, given.pop("x"), ""), mode)[0].values[inside]
+    options = {"degree": 1, "raw": False} | {key: compute(node, {}).tolist() for key, node in given.items()}
+    if options["degree"] not in range(1, min(len(np.unique(x)), MOST_POWERS + 1)):
+        raise InputError(
+            f"{call.text}: the degree runs from 1 to {MOST_POWERS}, and is below the number of values."
+        )
+    with np.errstate(all="ignore"):
+        powers = np.vander(
+            x if options["raw"] else (x - x.mean()) / x.std(), int(options["degree"]) + 1, True
+        )
+    if not np.isfinite(powers).all():
+        raise InputError(f"{call.text}: the powers overflow. Rescale the attribute.")
+    if not options["raw"]:  # Applied row by row, so that equal values stay exactly equal.
+        triangle = np.linalg.qr(powers, mode="r")
+        powers = (powers[:, :, None] * np.linalg.inv(triangle)).sum(axis=1) * np.sign(np.diag(triangle))
+    columns = np.zeros((powers.shape[1], network.n_nodes))
+    columns[:, inside] = powers.T
+    return [Covariate(f"{deparse(call)}.{power}", columns[power]) for power in range(1, len(columns))]
+
+
 def read_column(network: Network, node: Node, mode: Mode = None, as_levels: bool = False) -> Column:
     """An expression on the nodes of a mode. Only `as_levels` may an unmatched value be missing."""
+    node, title = _unwrapped(node)
     inside, known = in_mode(network, mode), in_mode(network, None)
     attributes = {name: _attribute(network, name) for name in names_in(node)}
     for name, attribute in attributes.items():
@@ -100,7 +131,19 @@ def read_column(network: Network, node: Node, mode: Mode = None, as_levels: bool
         undefined[known] = np.isnan(values)
         _refuse(network, undefined, f"{deparse(node)} is not a number", "")
     order = attributes[node.name].order if isinstance(node, Name) else None
-    return Column(deparse(node), values, known, order)
+    return Column(title, values, known, order)
+
+
+def _unwrapped(node: Node) -> tuple[Node, str]:
+    """The expression and its name. COLLAPSE_SMALLEST takes an attribute as a term does, and keeps its name."""
+    if not (isinstance(node, Call) and node.name == "COLLAPSE_SMALLEST" and node.arguments):
+        return node, deparse(node)
+    inner = node.operands[0]
+    while isinstance(inner, Formula) or (isinstance(inner, Call) and inner.name == "("):
+        inner = inner.right if isinstance(inner, Formula) else inner.operands[0]
+    if isinstance(inner, Constant) and isinstance(inner.value, str):
+        inner = Name(inner.value, inner.text)
+    return attrs.evolve(node, arguments=((None, inner), *node.arguments[1:])), deparse(inner)
 
 
 def _parts(spec: AttributeSpec) -> list[tuple[str | None, Node]]:

@@ -94,6 +94,21 @@ def _scale(x: Vector, center: Any = True, scale: Any = True) -> Vector:
     return np.asarray(x / (np.sqrt((x**2).sum() / (x.size - 1)) if scale else 1))
 
 
+def _cut(x: Vector, breaks: Vector, right: Any = True) -> Vector:
+    """The number of each value's interval, which is what R's ergm makes of a cut."""
+    if breaks.size == 1:
+        check_length(float(breaks.item()))
+        breaks = np.linspace(x.min(), x.max(), int(breaks.item()) + 1)
+        breaks[[0, -1]] = -np.inf, np.inf
+    found = np.searchsorted(np.sort(breaks), x, side="left" if right else "right")
+    return np.where((found > 0) & (found < breaks.size), found, np.nan)
+
+
+def _collapse_smallest(x: Vector, n: Any, into: Vector) -> Vector:
+    _, codes, sizes = np.unique(x, return_inverse=True, return_counts=True)
+    return np.where(np.isin(codes, np.argsort(sizes, kind="stable")[: int(n)]), *_alike(into, x))
+
+
 COMPARISONS = {"==": np.equal, "!=": np.not_equal, "<": np.less, "<=": np.less_equal}
 COMPARISONS |= {">": np.greater, ">=": np.greater_equal}
 UNARY: dict[str, Callable[..., Any]] = {
@@ -121,6 +136,8 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "as.logical": lambda x: x.astype(float) != 0,
     "c": lambda *parts: np.concatenate([part.ravel("F") for part in _alike(*parts)]),
     "cbind": lambda *parts: _rows(*parts).T,
+    "COLLAPSE_SMALLEST": _collapse_smallest,
+    "cut": _cut,
     "diag": _diagonal,
     "ifelse": lambda test, yes, no: np.where(test, *_alike(yes, no)),
     "log": _numeric(lambda x, base=math.e: np.log(x) / np.log(base)),
@@ -171,6 +188,7 @@ def compute(node: Node, columns: Mapping[str, Vector]) -> Vector:
     if len({part.shape for part in [*parts, *named.values()] if part.size > 1}) > 1 and node.name not in (
         "c",
         "%in%",
+        "cut",
     ):
         raise InputError(f"{node.text}: the parts differ in length.")
     try:

@@ -60,7 +60,7 @@ def select(
     kinds = {type(item) for item in items}
     if isinstance(choice, Ranked) and sizes is not None:
         ranked = np.argsort(-sizes if choice.largest else sizes, kind="stable")[: choice.count]
-        chosen = np.delete(everything, ranked) if choice.dropped else ranked
+        chosen = np.delete(everything, ranked) if choice.dropped else np.sort(ranked)
     elif isinstance(choice, AsIs) or (str in kinds and kinds <= {str, int, float, bool}):
         chosen = _by_value(labels, choice.values if isinstance(choice, AsIs) else items, owner, noun)
     elif kinds == {bool}:

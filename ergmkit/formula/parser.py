@@ -18,11 +18,19 @@ TOKEN = re.compile(
     |(?P<name>(?:[^\W\d]|\.)[\w.]*|`[^`]+`)
     |(?P<string>"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'
         |[{SINGLE_CURLS}][^{SINGLE_CURLS}']*[{SINGLE_CURLS}']|[{DOUBLE_CURLS}][^{DOUBLE_CURLS}"]*[{DOUBLE_CURLS}"])
-    |(?P<symbol>%in%|%/%|%%|\*\*|[=!<>]=|&&|\|\||[-+*/^:~!<>&|=,()\[\]\u2212\u2013\u223c\u02dc\u2217])
+    |(?P<symbol>%in%|%>%|\|>|%/%|%%|\*\*|[=!<>]=|&&|\|\||[-+*/^:~!<>&|=,()\[\]\u2212\u2013\u223c\u02dc\u2217])
     |(?P<stray>.)""",
     re.VERBOSE | re.DOTALL,
 )
-SPELLINGS = {"**": "^", "\u2212": "-", "\u2013": "-", "\u223c": "~", "\u02dc": "~", "\u2217": "*"}
+SPELLINGS = {
+    "|>": "%>%",
+    "**": "^",
+    "\u2212": "-",
+    "\u2013": "-",
+    "\u223c": "~",
+    "\u02dc": "~",
+    "\u2217": "*",
+}
 CONSTANTS = {
     **dict.fromkeys(["TRUE", "True", "true", "T"], True),
     **dict.fromkeys(["FALSE", "False", "false", "F"], False),
@@ -117,6 +125,8 @@ class Parser:
                 operands.append(self.expression(INFIX[operator] - (operator == "^"), depth))
             if operator == "~":
                 node = Formula(node, operands[1], self.since(start))
+            elif operator == "%>%" and isinstance(piped := operands[1], Call):
+                node = Call(piped.name, ((None, node), *piped.arguments), self.since(start))
             else:
                 node = Call(operator, tuple((None, part) for part in operands), self.since(start))
         return node

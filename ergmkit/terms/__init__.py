@@ -6,16 +6,39 @@ from collections.abc import Mapping
 
 from ergmkit.contracts import Term
 from ergmkit.hookspecs import hookimpl
-from ergmkit.terms import covariates, degrees, factors, operators, partners, triangles
+from ergmkit.terms import (
+    bipartite,
+    covariates,
+    degrees,
+    factors,
+    neighbours,
+    operators,
+    partners,
+    subgraphs,
+    triads,
+    triangles,
+)
 from ergmkit.terms.base import BuiltIn, forms
 
-FAMILIES = (covariates, factors, degrees, partners, triangles, operators)
+FAMILIES = (
+    covariates,
+    factors,
+    degrees,
+    neighbours,
+    triangles,
+    partners,
+    triads,
+    bipartite,
+    operators,
+    subgraphs,
+)
 
 TERMS: Mapping[str, type[BuiltIn]] = {
     name: form
     for module in FAMILIES
     for family in list(vars(module).values())
     if isinstance(family, type) and issubclass(family, BuiltIn) and family.__module__ == module.__name__
+    if hasattr(family, "name")
     for name, form in forms(family).items()
 }
 

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import sys
 from abc import abstractmethod
+from collections.abc import Sequence
 from typing import ClassVar, NamedTuple
 
-from ergmkit.binding import Context
+from ergmkit.binding import Context, Expansion
 from ergmkit.contracts import BoundTerm, Term
 from ergmkit.errors import InputError
 from ergmkit.formula import AttributeSpec, Factor, Levels
 from ergmkit.formula.attributes import Mode
+from ergmkit.terms.combining import side_by_side
 
 
 class Side(NamedTuple):
@@ -72,6 +74,23 @@ class BuiltIn(Term):
         """`bind`, for a network of a kind that the term accepts."""
 
 
+class Operator(BuiltIn, Expansion):
+    """A term that passes on the terms of a formula, changed in some way."""
+
+    __slots__ = ()
+
+    def bind_all(self, context: Context) -> Sequence[BoundTerm]:
+        context.require(self.networks)
+        return self.expand(context)
+
+    @abstractmethod
+    def expand(self, context: Context) -> Sequence[BoundTerm]:
+        """`bind_all`, for a network of a kind that the operator accepts."""
+
+    def declare(self, context: Context) -> BoundTerm:
+        return side_by_side(self.expand(context))
+
+
 def forms(family: type[BuiltIn]) -> dict[str, type[BuiltIn]]:
     """The terms that a class declares, by each of their names."""
     if not family.sides:
@@ -81,7 +100,7 @@ def forms(family: type[BuiltIn]) -> dict[str, type[BuiltIn]]:
     for side in family.sides:
         words = {**side._asdict(), "node": side.prefix if side.mode else f"node{side.prefix}"}
         words["star"] = side.prefix or "k"
-        words["others"] = f"mode-{side.other_mode} nodes"
+
         words["neighbours"] = side.degree.replace("degree", "neighbours")
         name, text = family.name.format(**words), (family.__doc__ or "").format(**words)
         relatives[name] = family.networks if side is BOTH else side.networks

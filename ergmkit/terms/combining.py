@@ -21,6 +21,21 @@ from ergmkit.terms.kernels import operators
 from ergmkit.terms.weights import Table
 
 
+COMPARISONS = {
+    "==": (0, 1, 0),
+    "!=": (1, 0, 1),
+    "<": (1, 0, 0),
+    "<=": (1, 1, 0),
+    ">": (0, 0, 1),
+    ">=": (0, 1, 1),
+}
+"""Whether each holds for a value below, at and above the threshold."""
+
+
+def renamed(term: BoundTerm, prefix: str, suffix: str = "") -> BoundTerm:
+    return attrs.evolve(term, names=[f"{prefix}{name}{suffix}" for name in term.names])
+
+
 def each(term: BoundTerm, field: Literal["empty", "lower", "upper"]) -> FloatArray:
     """The field's value for each statistic."""
     return np.zeros(len(term.names)) + np.asarray(getattr(term, field))
@@ -113,17 +128,33 @@ def on_subgraph(term: BoundTerm, kernel: Callable[[], TermKernel], classes: IntA
     return attrs.evolve(term, kernel=kernel, reach=reach, classes=joint_classes(term.classes, classes))
 
 
+def filtered(
+    context: Context, term: BoundTerm, test: BoundTerm, comparison: str = "!=", threshold: float = 0.0
+) -> BoundTerm:
+    """A term on the ties at which the change in the dyad-independent `test` passes a comparison."""
+    kernel = partial(operators.Filtered, term, context.network, test, threshold, COMPARISONS[comparison])
+    return on_subgraph(term, kernel, test.classes)
+
+
+def symmetrized(context: Context, term: BoundTerm, rule: str) -> BoundTerm:
+    """A term for undirected networks, on a directed one; see `operators.Symmetrized`."""
+    kernel = partial(operators.Symmetrized, term, attrs.evolve(context.network, directed=False), rule)
+    if rule in ("upper", "lower"):
+        return on_subgraph(term, kernel, None)
+    term = on_subgraph(term, kernel, context.one_class)
+    return attrs.evolve(term, reach=max(term.reach, Reach.PARTNERS), closes=term.closes | {"mutual"})
+
+
 def within_levels(context: Context, term: BoundTerm, factor: Factor, by_level: bool = False) -> BoundTerm:
     """A term on the ties inside a level, with R's names. `by_level` needs a term that is 0 without ties."""
     kernel = partial(operators.WithinLevels, term, context.network, factor.codes, by_level)
-    names = [f"{name}.{factor.name}" for name in term.names]
-    inside = attrs.evolve(on_subgraph(term, kernel, factor.classes), names=names)
+    inside = renamed(on_subgraph(term, kernel, factor.classes), "", f".{factor.name}")
     if not by_level:
         return inside
-    check_limit(len(factor) * len(names), MAX_STATISTICS, "statistics")
+    check_limit(len(factor) * len(term.names), MAX_STATISTICS, "statistics")
     return attrs.evolve(
         inside,
-        names=[f"{name}.{level}" for level in factor.labels for name in names],
+        names=[f"{name}.{level}" for level in factor.labels for name in inside.names],
         empty=0.0,
         lower=np.tile(each(term, "lower"), len(factor)),
         upper=np.tile(each(term, "upper"), len(factor)),

@@ -14,6 +14,7 @@ from ergmkit.binding import Context
 from ergmkit.contracts import BoundTerm, Curve, Reach
 from ergmkit.errors import InputError
 from ergmkit.formula import AttributeSpec, Factor, Levels, label
+from ergmkit.formula.attributes import in_mode
 from ergmkit.limits import MAX_STATISTICS, check_limit
 from ergmkit.terms import weights
 from ergmkit.terms.base import BOTH, EVERY_SIDE, IN, MODES, OUT, BuiltIn, Side, optional_factor
@@ -53,8 +54,16 @@ def split_degrees(
             raise InputError("homophily and levels need an attribute in by=.")
         return degree_sum(context, term.side, stems, function)
     if term.homophily:
-        plain = degree_sum(context, term.side, [f"{stem}.homophily" for stem in stems], function)
-        return within_levels(context, plain, context.factor(term.by, term.levels))
+        factor = context.factor(term.by, term.levels)
+        # The nodes of the chosen levels, as one level without a name.
+        counted = (factor.codes >= 0) & in_mode(context.network, term.side.mode)
+        pooled = (
+            None
+            if factor.codes.min(initial=0) >= 0
+            else Factor("", np.array([""]), counted.astype(np.int32) - 1)
+        )
+        plain = degree_sum(context, term.side, [f"{stem}.homophily" for stem in stems], function, pooled)
+        return within_levels(context, plain, factor)
     factor = context.factor(term.by, term.levels, term.side.mode)
     return degree_sum(
         context, term.side, [f"{stem}.{factor.name}{joint}" for stem in stems], function, factor
@@ -238,10 +247,8 @@ class AlternatingStars(BuiltIn):
         if not fixed and context.counts:
             return degree_sum(context, BOTH, *weights.counts_up_to(self.name, max(most, 1), most))
         value = math.exp(weights.FIRST_DECAY) if self.lambda_ is None else self.lambda_
-        if value < 0.5:
-            raise InputError(
-                f"lambda must be at least 0.5, below which the series explodes, not {label(value)}."
-            )
+        if value == 0:
+            raise InputError("lambda must be above 0.")
         value = value if fixed else context.decay(value)
         # One more tie at degree k adds the geometric weight w(k).
         steps = Weights(weights.geometric(1 - 1 / value, most, None if fixed else value**-2), most).values

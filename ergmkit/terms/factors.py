@@ -156,8 +156,10 @@ class NodeMix(BuiltIn):
             rows = columns = context.factor(self.attr, self.levels)
         else:
             raise InputError("b1levels and b2levels are for bipartite networks. Use levels.")
+        # As in R, base=0 leaves the choice to levels2.
+        choice = without_base(self.base, self.levels2, -1)
         return mixing(
-            context, rows, columns, without_base(self.base, self.levels2, -1), f"mix.{rows.name}.\0"
+            context, rows, columns, self.levels2 if choice is None else choice, f"mix.{rows.name}.\0"
         )
 
 

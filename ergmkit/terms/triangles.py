@@ -16,11 +16,11 @@ from ergmkit.formula import AttributeSpec, Levels, select
 from ergmkit.formula.levels import numbering
 from ergmkit.terms import weights
 from ergmkit.terms.base import BOTH, BuiltIn, optional_factor
-from ergmkit.terms.combining import added, each, nonlinear, on_subgraph, side_by_side, within_levels
+from ergmkit.terms.combining import added, each, filtered, nonlinear, side_by_side, symmetrized, within_levels
 from ergmkit.terms.covariates import nonzero_pairs, per_tie, stored_sum
 from ergmkit.terms.degrees import degree_sum
 from ergmkit.terms.factors import matches, tie_ends
-from ergmkit.terms.kernels import nodes, operators, pairs, paths
+from ergmkit.terms.kernels import nodes, pairs, paths
 from ergmkit.terms.partners import over_ties
 
 LONGEST_CYCLE = 30
@@ -30,7 +30,7 @@ def reciprocal(weight: BoundTerm, mutual: bool, plain: bool = False) -> BoundTer
     """Mutual or asymmetric pairs, each adding what one of its ties adds to `weight`."""
     return attrs.evolve(
         weight,
-        kernel=lambda: pairs.Reciprocal(None if plain else weight.kernel(), mutual),
+        kernel=partial(pairs.Reciprocal, None if plain else weight, mutual),
         reach=Reach.PARTNERS,
         upper=each(weight, "upper") / 2,
         closes=frozenset(["mutual"]),
@@ -212,8 +212,7 @@ class LocalTriangle(BuiltIn):
             triangles(context, f"localtriangle.{self.attrname or self.x}"),
             stored_sum(context, "", values),
         )
-        kernel = partial(operators.Filtered, term, context.network, test, 0.0, [True, False, True])
-        return on_subgraph(term, kernel, None)
+        return filtered(context, term, test)
 
 
 @attrs.frozen
@@ -264,11 +263,10 @@ class SimmelianTies(TwoPath):
     networks = "D"
 
     def declare(self, context: Context) -> BoundTerm:
-        undirected = attrs.evolve(context, network=attrs.evolve(context.network, directed=False))
+        undirected = Context(attrs.evolve(context.network, directed=False))
         function = weights.ranges([1], [math.inf], context.network.n_nodes)
         term = over_ties(undirected, "OTP", [self.name], attrs.evolve(function, steps=2 * function.steps))
-        kernel = partial(operators.Symmetrized, term, undirected.network, "strong")
-        return attrs.evolve(term, kernel=kernel, closes=term.closes | {"mutual"})
+        return symmetrized(context, term, "strong")
 
 
 @attrs.frozen
@@ -323,7 +321,4 @@ class Cycle(BuiltIn):
             closes=frozenset(kind for kind, counted in closes.items() if counted and context.kind != "B"),
             replacement=f"gw{'b1' * context.network.bipartite}{'esp' if self.k == (3,) else 'dsp'}(0.5, fixed=TRUE)",
         )
-        if not semi:
-            return term
-        undirected = attrs.evolve(context.network, directed=False)
-        return attrs.evolve(term, kernel=partial(operators.Symmetrized, term, undirected, "weak"))
+        return symmetrized(context, term, "weak") if semi else term

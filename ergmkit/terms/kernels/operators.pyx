@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from ergmkit.contracts import Reach
+
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from cpython.ref cimport PyObject
 from libc.math cimport exp, log, sqrt
@@ -230,10 +232,12 @@ cdef class Derived(TermKernel):
     def __init__(self, term, network):
         self.child, self.width = term.kernel(), len(term.names)
         self.store = GraphStore(network.n_nodes, network.directed, network.n_mode1)
+        self.stateful = term.reach != Reach.PAIR        # A dyad-independent term never reads the graph.
 
     cdef int reset(self, Graph* graph) except -1:
-        self.stateful = True
-        return self.child.reset(&self.store.graph)
+        self.child.reset(&self.store.graph)
+        self.stateful |= self.child.stateful
+        return 0
 
     cdef int32_t locate(self, Graph* graph, int32_t* ends, bint present) noexcept nogil:
         """Rewrite the pair as the one that it toggles, and return the shift in the statistics, or else -1."""

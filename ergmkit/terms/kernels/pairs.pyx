@@ -182,12 +182,13 @@ cdef class Coincidences(Stored):
 
 
 cdef class Reciprocal(TermKernel):
-    """Mutual or else asymmetric pairs, each weighted by a kernel that is blind to direction, if there is one."""
+    """Mutual or else asymmetric pairs, each weighted by any term that is blind to direction."""
     cdef TermKernel weight
     cdef double[2] factors
 
     def __init__(self, weight, mutual):
-        self.weight, self.factors = weight, [0 if mutual else 1, 1 if mutual else -1]
+        self.weight = None if weight is None else weight.kernel()
+        self.factors = [0 if mutual else 1, 1 if mutual else -1]
 
     cdef void change(self, Graph* graph, int32_t i, int32_t j, bint present, Changes* out) noexcept nogil:
         cdef double factor = self.factors[has_tie(graph, j, i)]

@@ -205,15 +205,18 @@ cdef class Triads(TermKernel):
     """
     cdef object table
     cdef Rows rows
-    cdef bint only_closed
+    cdef bint only_closed, only_mutual
 
-    def __init__(self, table, only_closed):
-        self.table, self.rows, self.only_closed = table, rows_of(table), only_closed
+    def __init__(self, table, only_closed, only_mutual):
+        self.table, self.rows = table, rows_of(table)
+        self.only_closed, self.only_mutual = only_closed, only_mutual
 
     cdef int reset(self, Graph* graph) except -1:
         return keep_side(graph, EITHER)
 
     cdef void change(self, Graph* graph, int32_t i, int32_t j, bint present, Changes* out) noexcept nogil:
+        if self.only_mutual and not has_tie(graph, j, i):
+            return
         cdef const List* both = common(graph, EITHER, i, EITHER, j)
         cdef int32_t at, a, b, back = has_tie(graph, j, i), first = 16 * back * graph.directed
         cdef int32_t[4] of_i

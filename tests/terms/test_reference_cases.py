@@ -1,0 +1,37 @@
+"""Statistics, names and pseudo-likelihood fits against the stored results of R's ergm."""
+
+import numpy as np
+import pytest
+from cases import case_network, load_cases
+
+from ergmkit.binding import bind_terms
+from ergmkit.contracts import Reach
+from ergmkit.model import build_model, statistics
+from ergmkit.pseudolikelihood import Design
+from ergmkit.terms import TERMS
+
+UNCONSTRAINED = [case for case in load_cases("mple") if not case.get("constraints")]
+
+
+@pytest.mark.parametrize("case", load_cases("statistics"), ids=lambda case: case["id"])
+def test_statistics(case):
+    network = case_network(case)
+    found = statistics(network, case["formula"], TERMS)
+    assert list(found) == case["names"]
+    np.testing.assert_allclose(list(found.values()), case["values"], rtol=1e-10, atol=1e-10)
+    # R calls the directed dyadcov dyad-independent, though the two ties of a pair interact.
+    independent = case["dyad_independent"] and not (case["term"] == "dyadcov" and case["directed"])
+    assert all(term.reach == Reach.PAIR for term in bind_terms(case["formula"], network, TERMS)) == independent
+
+
+@pytest.mark.parametrize("case", UNCONSTRAINED, ids=lambda case: case["id"])
+def test_pseudolikelihood_fits(case):
+    offsets = [float(value) for value in case.get("offset_coef", [])]
+    model = build_model(case_network(case), case["formula"], TERMS, offset_coef=offsets)
+    assert list(model.names) == case["names"]
+    fit = Design(model).fit()
+    assert fit.finite != case.get("separated", False)
+    if not fit.finite:
+        return
+    found = model.full(fit.params)
+    np.testing.assert_allclose(found, np.array(case["coef"], float), rtol=1e-6, atol=1e-6)
