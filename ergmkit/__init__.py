@@ -55,7 +55,7 @@ def __getattr__(name: str) -> Any:
         raise AttributeError(f"module 'ergmkit' has no attribute {name!r}")
     value = globals()[name] = getattr(importlib.import_module(f"ergmkit.{_HOMES[name]}"), name)
     if _HOMES[name] == "api":
-        importlib.import_module("ergmkit.registry").preload()
+        importlib.import_module("ergmkit.api").prepare()
     return value
 
 

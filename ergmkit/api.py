@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import importlib
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -18,7 +20,7 @@ from ergmkit.network import as_network, read_network
 from ergmkit.options import build, check_keys, check_value, options_of
 from ergmkit.presentation import Table
 from ergmkit.problem import Problem
-from ergmkit.registry import default_registry
+from ergmkit.registry import default_registry, preload
 from ergmkit.results import Fit, FitOptions, Fits, ModelOptions, fit_model, load, named_fits
 from ergmkit.results.checking import Check, check_models
 from ergmkit.results.fitting import target_statistics
@@ -175,6 +177,16 @@ def anneal(
 def table(fits: Fits) -> Table:
     """One fit or several side by side, for `.to_text`, `_markdown`, `_latex`, `_csv`, `_html` or `_frame`."""
     return models_table(named_fits(fits))
+
+
+@functools.cache
+def prepare() -> None:
+    """Pay on import what the first fit would otherwise pay: the plugins, and the parts that NumPy defers."""
+    for part in ("fft", "ma", "random"):
+        importlib.import_module(f"numpy.{part}")
+    preload()
+    for record in (ModelOptions, FitOptions):
+        options_of(record)
 
 
 def given_params(model: Model, params: Any) -> FloatArray:

@@ -23,7 +23,7 @@ def terms(name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="A t
 
 
 def plugins() -> None:
-    """List every term, proposal, start and estimator with the package it comes from."""
+    """List every plugin with the package it comes from."""
     from ergmkit.presentation import Table
     from ergmkit.registry import default_registry
 

@@ -12,28 +12,48 @@ from ergmkit.results.description import network_line
 from ergmkit.results.summary import heading
 
 REFERENCES = {
-    "Firth 1993": "Firth, D. (1993). Bias reduction of maximum likelihood estimates. Biometrika 80, 27–38.",
-    "Gelman & Meng 1998": "Gelman, A. & Meng, X.-L. (1998). Simulating normalizing constants: from importance "
-    "sampling to bridge sampling to path sampling. Statistical Science 13, 163–185.",
-    "Geyer & Thompson 1992": "Geyer, C. J. & Thompson, E. A. (1992). Constrained Monte Carlo maximum likelihood "
-    "for dependent data. Journal of the Royal Statistical Society B 54, 657–699.",
-    "Handcock & Gile 2010": "Handcock, M. S. & Gile, K. J. (2010). Modeling social networks from sampled data. "
-    "Annals of Applied Statistics 4, 5–25.",
-    "Hinton 2002": "Hinton, G. E. (2002). Training products of experts by minimizing contrastive divergence. "
-    "Neural Computation 14, 1771–1800.",
-    "Hummel, Hunter & Handcock 2012": "Hummel, R. M., Hunter, D. R. & Handcock, M. S. (2012). Improving "
-    "simulation-based algorithms for fitting ERGMs. Journal of Computational and Graphical Statistics 21, 920–939.",
-    "Hunter & Handcock 2006": "Hunter, D. R. & Handcock, M. S. (2006). Inference in curved exponential family "
-    "models for networks. Journal of Computational and Graphical Statistics 15, 565–583.",
-    "Hunter, Goodreau & Handcock 2008": "Hunter, D. R., Goodreau, S. M. & Handcock, M. S. (2008). Goodness of "
-    "fit of social network models. Journal of the American Statistical Association 103, 248–258.",
-    "Schmid & Hunter 2020": "Schmid, C. S. & Hunter, D. R. (2020). Improving ERGM starting values using "
-    "simulated annealing. arXiv:2009.01202.",
-    "Strauss & Ikeda 1990": "Strauss, D. & Ikeda, M. (1990). Pseudolikelihood estimation for social networks. "
-    "Journal of the American Statistical Association 85, 204–212.",
-    "van Duijn, Gile & Handcock 2009": "van Duijn, M. A. J., Gile, K. J. & Handcock, M. S. (2009). A framework "
-    "for the comparison of maximum pseudo-likelihood and maximum likelihood estimation of exponential family "
-    "random graph models. Social Networks 31, 52–62.",
+    "Firth 1993": ("Firth, D. (1993). Bias reduction of maximum likelihood estimates. Biometrika 80, 27–38."),
+    "Gelman & Meng 1998": (
+        "Gelman, A. & Meng, X.-L. (1998). Simulating normalizing constants: from importance sampling to "
+        "bridge sampling to path sampling. Statistical Science 13, 163–185."
+    ),
+    "Geyer & Thompson 1992": (
+        "Geyer, C. J. & Thompson, E. A. (1992). Constrained Monte Carlo maximum likelihood for dependent "
+        "data. Journal of the Royal Statistical Society B 54, 657–699."
+    ),
+    "Handcock & Gile 2010": (
+        "Handcock, M. S. & Gile, K. J. (2010). Modeling social networks from sampled data. Annals of "
+        "Applied Statistics 4, 5–25."
+    ),
+    "Hinton 2002": (
+        "Hinton, G. E. (2002). Training products of experts by minimizing contrastive divergence. Neural "
+        "Computation 14, 1771–1800."
+    ),
+    "Hummel, Hunter & Handcock 2012": (
+        "Hummel, R. M., Hunter, D. R. & Handcock, M. S. (2012). Improving simulation-based algorithms for "
+        "fitting ERGMs. Journal of Computational and Graphical Statistics 21, 920–939."
+    ),
+    "Hunter & Handcock 2006": (
+        "Hunter, D. R. & Handcock, M. S. (2006). Inference in curved exponential family models for "
+        "networks. Journal of Computational and Graphical Statistics 15, 565–583."
+    ),
+    "Hunter, Goodreau & Handcock 2008": (
+        "Hunter, D. R., Goodreau, S. M. & Handcock, M. S. (2008). Goodness of fit of social network models."
+        " Journal of the American Statistical Association 103, 248–258."
+    ),
+    "Schmid & Hunter 2020": (
+        "Schmid, C. S. & Hunter, D. R. (2020). Improving ERGM starting values using simulated annealing. "
+        "arXiv:2009.01202."
+    ),
+    "Strauss & Ikeda 1990": (
+        "Strauss, D. & Ikeda, M. (1990). Pseudolikelihood estimation for social networks. Journal of the "
+        "American Statistical Association 85, 204–212."
+    ),
+    "van Duijn, Gile & Handcock 2009": (
+        "van Duijn, M. A. J., Gile, K. J. & Handcock, M. S. (2009). A framework for the comparison of "
+        "maximum pseudo-likelihood and maximum likelihood estimation of exponential family random graph "
+        "models. Social Networks 31, 52–62."
+    ),
 }
 
 _ESTIMATORS = {
@@ -97,10 +117,10 @@ def _estimation(fit: Fit, subject: str) -> Iterator[str]:
         share = np.max(fit.mc_error[simulated] / fit.bse[simulated])
         yield f"The largest Monte Carlo error of a coefficient was {share:.2g} of its standard error."
     if fit.status == "boundary":
-        yield "Statistics at their extreme have infinite coefficients; the rest were fitted in the limiting model."
+        yield "Statistics at their extreme have infinite coefficients, and the limiting model was fitted."
 
 
 def _missing_ties(fits: list[Fit]) -> str:
     if any("mple" in fit.estimator for fit in fits):
-        return "Pseudolikelihoods leave out the unobserved pairs, and count them as non-ties in other pairs' terms."
+        return "Pseudolikelihoods leave out unobserved pairs, and take them as non-ties for the other pairs."
     return "Unobserved pairs were taken to be missing at random (Handcock & Gile 2010)."

@@ -60,9 +60,12 @@ class Page:
     def __init__(self, results: Results, title: str) -> None:
         self.results, self.title = results, title
         self.notices = [results.unfinished] if results.unfinished else []
+        self._draws = not isinstance(
+            results.cut_short, KeyboardInterrupt
+        )  # Ctrl-C must not wait for figures.
         try:
-            require("matplotlib", "plot", "Drawing the figures")
-            self._draws = True
+            if self._draws:
+                require("matplotlib", "plot", "Drawing the figures")
         except InputError as error:
             self._draws = False
             results.notices.append(str(error))

@@ -14,8 +14,8 @@ import numpy as np
 from ergmkit.arrays import FloatArray
 from ergmkit.errors import InputError
 from ergmkit.network import Network, network_hash
-from ergmkit.work import Progress
 from ergmkit.results.document import HEADER, is_replaceable, plain, read_document, save_document
+from ergmkit.work import Progress
 
 SECONDS_APART = 1.0
 

@@ -11,13 +11,14 @@ from ergmkit.arrays import FloatArray
 from ergmkit.errors import InputError
 from ergmkit.estimation import estimate
 from ergmkit.model import Model
-from ergmkit.work import Progress
 from ergmkit.registry import default_registry
 from ergmkit.results.checkpoint import Checkpoint
 from ergmkit.results.document import floats
 from ergmkit.results.fit import Fit
 from ergmkit.results.progress import Listener
 from ergmkit.results.settings import FitOptions, ModelOptions, by_coefficient, checked_seed
+from ergmkit.starts.given import Given
+from ergmkit.work import Progress
 
 RESUMED = "Resumed from a checkpoint, so the numbers differ within Monte Carlo error from an unbroken run's."
 
@@ -29,6 +30,12 @@ def target_statistics(model: Model, values: object, key: str = "target_stats") -
     if not np.isfinite(targets).all():
         raise InputError(f"{key} must be finite numbers.")
     return targets
+
+
+def check_start(model: Model, options: FitOptions) -> None:
+    """Refuse a list of the wrong length even where the estimator has no use for a start."""
+    if isinstance(options.start, Given):
+        by_coefficient("start", options.start.params, model, model.fixed)
 
 
 def fit_model(
@@ -43,6 +50,7 @@ def fit_model(
 ) -> Fit:
     """A fit of any status. With a checkpoint, it starts where the same job last stood."""
     options, given_seed, seed = options.resolved(), seed, checked_seed(seed)
+    check_start(model, options)
     if checkpoint is None:
         return _estimate(model, model_options, options, seed, threads, progress)
 
@@ -62,7 +70,7 @@ def fit_model(
     resumed = attrs.evolve(options, start=floats(saved["params"])) if saved else options
     fit = _estimate(model, model_options, resumed, seed, threads, listener)
     fit.fit_options = options
-    if saved:
+    if saved and (fit.mc_error > 0).any():
         fit.notes += (RESUMED,)
     if fit.usable:
         keeper.save(fit.params, finished=fit.to_document(), precision=options.precision)

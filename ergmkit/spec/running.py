@@ -14,7 +14,7 @@ from ergmkit.report import open_folder, write_results
 from ergmkit.results import ModelResults, Results, fit_model
 from ergmkit.results.checking import Check, check_models
 from ergmkit.results.files import file_stems
-from ergmkit.results.fitting import target_statistics
+from ergmkit.results.fitting import check_start, target_statistics
 from ergmkit.results.progress import Listener, listening
 from ergmkit.results.settings import checked_count, checked_seed
 from ergmkit.spec.records import Spec, read_spec
@@ -61,6 +61,7 @@ def _bind(spec: Spec) -> tuple[Network, dict[str, Model]]:
         with spec.at(model.place):
             models[name] = model.options.build(network)
             target_statistics(models[name], model.options.target_stats)
+            check_start(models[name], model.fit)
     return network, models
 
 
@@ -110,8 +111,8 @@ class Run:
             return
         write_results(self.results, self.folder, self.spec.path.stem)
         if not self.results.cut_short and all(fit.status != "stopped" for fit in self.results.fits.values()):
-            for name in self.results.fits:
-                remove_checkpoint(self._checkpoint(name))
+            for checkpoint in filter(None, map(self._checkpoint, self.results.fits)):
+                checkpoint.unlink(missing_ok=True)
 
     def _checkpoint(self, name: str) -> Path | None:
         return self.folder and self.folder.path / f"checkpoint-{file_stems(self.spec.models)[name]}.json"
@@ -147,11 +148,6 @@ class Run:
             ):
                 job = Job(found, self.spec.models[name].fit, self.spec.seed, self.threads, listener)
                 found.sections[key] = STEPS[key].section(job, options)
-
-
-def remove_checkpoint(path: Path | None) -> None:
-    if path:
-        path.unlink(missing_ok=True)
 
 
 def _cores() -> int:

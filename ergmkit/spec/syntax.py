@@ -12,7 +12,9 @@ from ergmkit.errors import InputError
 from ergmkit.limits import MAX_SPEC_BYTES, check_limit
 from ergmkit.results.files import file_errors
 
-_QUOTED_FILE = re.compile(r'(=[ \t]*")([^"\n]{1,4096}\.[A-Za-z]\w{0,7})(?=")')
+_QUOTED_FILE = re.compile(r'(=[ \t]*")([^"\n]{1,4096}\.[A-Za-z]\w{0,7} *)(?=")')
+_QUOTED_PATH = re.compile(r'(\b(?:file|nodes|missing)[ \t]*=[ \t]*")([^"\n]{1,4096})(?=")')
+_UP_TO_VALUE = re.compile(r"^[\w. \t\xa0-]*(=[ \t\xa0]*)?", re.MULTILINE)
 _MEANT_ESCAPE = re.compile(r"\\\\|\\u[0-9a-fA-F]{4}")
 
 # The first pattern that the faulty line matches gives the advice.
@@ -31,6 +33,7 @@ _ADVICE = (
     (r"^\s*[\w.-]+\s*(:|<-)", "Write key = value."),
     (r"^\s*[\w.-]+\s*=\s*(?!true\b|false\b|inf\b)[A-Za-z~./]", "Put text in quotes."),
     (r"^\s*(//|;|%)", "A comment starts with #."),
+    (r"^\s*```", "This is the fence of a Markdown code block: delete both fences."),
 )
 
 
@@ -45,14 +48,21 @@ def read_tables(path: Path) -> dict[str, Any]:
                 f"{path}, line {line}: this is not UTF-8 text. Save the spec as UTF-8."
             ) from None
     try:
-        return tomli.loads(_QUOTED_FILE.sub(_keep_backslashes, text))
+        return tomli.loads(_as_meant(text))
     except tomli.TOMLDecodeError as error:
         line_text = text.split("\n")[error.lineno - 1][:300]
+        advice = _advice(path, error, line_text)
         raise InputError(
-            f"{path}, line {error.lineno}: {error.msg}.\n    {line_text.strip()}\n{_advice(path, error, line_text)}"
+            f"{path}, line {error.lineno}: {error.msg}.\n    {line_text.strip()}\n{advice}"
         ) from None
     except (RecursionError, ValueError) as error:
         raise InputError(f"{path}: {error}.") from None
+
+
+def _as_meant(text: str) -> str:
+    """Mends what can mean only one thing: Windows paths, and a web page's no-break spaces around a key."""
+    text = _UP_TO_VALUE.sub(lambda match: match[0].replace("\xa0", " "), text)
+    return _QUOTED_PATH.sub(_keep_backslashes, _QUOTED_FILE.sub(_keep_backslashes, text))
 
 
 def _keep_backslashes(match: re.Match[str]) -> str:

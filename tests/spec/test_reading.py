@@ -29,6 +29,7 @@ def resolved(folder, text):
         CLEAN.replace('"edges.csv"', r'"\u0065dges.csv"'),
         CLEAN.replace('"edges.csv"', '"edges.csv "'),
         CLEAN.replace("3", "3.0"),
+        CLEAN.replace(" = ", "\u00a0=\u00a0").replace("\n", "\n\u00a0"),
         CLEAN.replace("formula = \"edges + nodematch('g')\"", "terms = ['edges', \"nodematch('g')\"]"),
     ],
 )
@@ -42,7 +43,8 @@ def test_other_spellings_mean_the_same(tmp_path, text):
         (CLEAN.replace("false", "FALSE"), ["line 5", "lower case"]),
         (CLEAN.replace('"edges.csv"', "“edges.csv”"), ["line 3", "curled"]),
         (CLEAN.replace('"edges.csv"', "edges.csv"), ["line 3", "in quotes"]),
-        (CLEAN.replace("seed = 3", "seed\u00a0= 3"), ["line 1", "non-breaking"]),
+        (CLEAN.replace("seed = 3", "seed\u200b= 3"), ["line 1", "invisible"]),
+        (f"```toml\n{CLEAN}```", ["line 1", "Markdown"]),
         (CLEAN.replace("seed = 3", "seed: 3"), ["key = value"]),
         (CLEAN.replace("'g'", '"g"'), ["line 7", "single ones"]),
         (CLEAN.replace("edges + ", "edges +\n"), ["line 7", '"""']),
@@ -82,6 +84,12 @@ def test_a_slip_is_named(tmp_path, text, words):
     done = ergmkit("run", write_spec(tmp_path, text))
     assert (done.status, done.out) == (2, "")
     assert [word for word in ["spec.toml", *words] if word not in done.err] == [], done.err
+
+
+@pytest.mark.parametrize("name", ["edges", "ties.csv", "nodes.2020", "raw.csv.gz", "b é.xlsx", "uv.txt"])
+def test_a_backslash_in_a_path_is_never_an_escape(tmp_path, name):
+    network = resolved(tmp_path, CLEAN.replace("edges.csv", f"..\\{tmp_path.name}\\new\\{name}"))["network"]
+    assert network["file"] == str(tmp_path.resolve() / "new" / name)
 
 
 def test_a_data_file_in_the_place_of_a_spec_points_to_init(tmp_path):
