@@ -60,9 +60,8 @@ class Page:
     def __init__(self, results: Results, title: str) -> None:
         self.results, self.title = results, title
         self.notices = [results.unfinished] if results.unfinished else []
-        self._draws = not isinstance(
-            results.cut_short, KeyboardInterrupt
-        )  # Ctrl-C must not wait for figures.
+        # Ctrl-C must not wait for figures.
+        self._draws = not isinstance(results.cut_short, KeyboardInterrupt)
         try:
             if self._draws:
                 require("matplotlib", "plot", "Drawing the figures")

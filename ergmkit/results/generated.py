@@ -11,6 +11,7 @@ from ergmkit.annealing import Annealed
 from ergmkit.arrays import FloatArray
 from ergmkit.model import Model
 from ergmkit.network import Network
+from ergmkit.network.writing import to_files
 from ergmkit.presentation import Displayed, Table
 
 if TYPE_CHECKING:
@@ -29,6 +30,15 @@ class Generated(Displayed):
     def figures(self) -> dict[str, Figure]:
         return {}
 
+    def files(self) -> dict[str, bytes]:
+        """By name. In CSV, the networks share one table of nodes."""
+        files, digits = {}, len(str(len(self.networks)))
+        for number, network in enumerate(self.networks, 1):
+            stem = f"network-{number:0{digits}}"
+            for name, content in to_files(network, stem, self.format).items():
+                files["nodes.csv" if name == f"{stem}.nodes.csv" else name] = content
+        return files
+
 
 @attrs.frozen(eq=False)
 class Simulation(Generated):
@@ -42,6 +52,10 @@ class Simulation(Generated):
 
     def to_document(self) -> dict[str, Any]:
         return {"names": self.model.names, "statistics": self.statistics}
+
+    def files(self) -> dict[str, bytes]:
+        draws = Table("", self.model.names, self.statistics.tolist())
+        return super().files() | {"statistics.csv": draws.to_csv().encode()}
 
     def tables(self) -> dict[str, Table]:
         draws = self.statistics

@@ -53,7 +53,11 @@ def _network(document: Mapping[str, Any], given: Any) -> Network:
         return network_from_document(document["data"])
     if given is None and "network" not in document["spec"]:
         raise InputError("it does not hold the network. Give that as network=.")
-    network = read_network(**document["spec"]["network"]) if given is None else as_network(given)
+    if given is not None:
+        network = as_network(given)
+    else:
+        with located("its data are not as its spec found them, so give them as network="):
+            network = read_network(**document["spec"]["network"])
     if network_hash(network) != document["network"]["sha256"]:
         raise InputError("the data differ from those that were fitted. Give the original as network=.")
     return network

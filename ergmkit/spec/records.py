@@ -11,7 +11,7 @@ from typing import Any
 import attrs
 
 from ergmkit.errors import InputError, located
-from ergmkit.network import read_network
+from ergmkit.network import PATH_KEYS, read_network
 from ergmkit.options import build, check_keys, check_value, checked, options_of, positive
 from ergmkit.results import FitOptions, ModelOptions
 from ergmkit.results.settings import checked_seed
@@ -19,7 +19,6 @@ from ergmkit.spec.steps import STEPS
 from ergmkit.spec.syntax import read_tables
 
 DEFAULT_SEED = 1
-PATH_KEYS = ("file", "nodes", "missing")
 
 
 @attrs.frozen
