@@ -28,8 +28,9 @@ def is_text(values: Vector) -> bool:
 def as_text(values: Vector) -> Vector:
     if is_text(values):
         return values.astype(np.dtypes.StringDType())
-    distinct, codes = np.unique(values, return_inverse=True)
-    return np.array([label(value) for value in distinct.tolist()], np.dtypes.StringDType())[codes]
+    distinct, codes = np.unique(values.ravel(), return_inverse=True)
+    texts = np.array([label(value) for value in distinct.tolist()], np.dtypes.StringDType())
+    return texts[codes].reshape(values.shape)
 
 
 def paste(*parts: Vector, sep: Any = " ") -> Vector:

@@ -213,8 +213,12 @@ def _by_matrix(
     if symmetric and (matrix != matrix.T).any():
         raise InputError("the matrix in levels2 must be symmetric, since the network is undirected.")
     entries = matrix[row, column].tolist()
-    pools = sorted({entry for entry in entries if entry not in (True, False, "", "NA")})
-    apart = [cell for cell, entry in enumerate(entries) if entry in (True, "")]
+    if matrix.dtype.kind == "b":
+        entries = ["" if entry else "NA" for entry in entries]
+    pools = sorted(set(entries) - {"", "NA"})
+    apart = [cell for cell, entry in enumerate(entries) if not entry]
     places = {key: place for place, key in enumerate([*pools, *apart])}
-    found = [places.get(cell if entry in (True, "") else entry, -1) for cell, entry in enumerate(entries)]
+    if not places:
+        raise InputError("the matrix in levels2 leaves no cell to count.")
+    found = [places.get(entry or cell, -1) for cell, entry in enumerate(entries)]
     return [*pools, *(names[cell] for cell in apart)], np.array(found, np.int32)

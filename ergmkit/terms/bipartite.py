@@ -178,7 +178,7 @@ class Coincidence(BuiltIn):
         if self.levels is not None:
             labels = [f"{first}.{second}" for first, second in (couples + 1).tolist()]
             couples = couples[select(labels, self.levels, "Mode 2", noun="pair")]
-        if self.active > 0:
+        elif self.active > 0:
             from scipy.sparse import csr_array
 
             tails, heads = context.network.edges.T

@@ -78,7 +78,7 @@ class NodeFactor(BuiltIn):
     attr: AttributeSpec
     base: Levels = None
     levels: Levels = -1
-    reference: str | bool | float | None = None
+    reference: str | float | bool | None = None
 
     def declare(self, context: Context) -> BoundTerm:
         factor = context.factor(self.attr, mode=self.side.mode)

@@ -18,7 +18,7 @@ Declaration = Callable[..., Term]
 
 ARGUMENTS = {
     "a": "A dyad-independent term. Its statistics vary fastest.",
-    "active": "Keep the pairs with at least this many shared partners in the observed network.",
+    "active": "Keep the pairs with at least this many shared partners in the observed network, unless levels is given.",
     "alpha": "A power from 0 to 1 that damps further partners of one pair.",
     "attr": "A node attribute: 'Grade', c('Sex', 'Grade') or an expression such as ~log(wealth).",
     "attrname": "A name for the statistic in place of x.",

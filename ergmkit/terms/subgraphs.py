@@ -36,10 +36,16 @@ from ergmkit.terms.factors import matches
 from ergmkit.terms.kernels import operators
 
 
-def runs(context: Context, formula: Formula, prefix: str) -> list[BoundTerm]:
-    """Dependent terms in a row share one derived graph. Dyad-independent ones need none, and stay apart."""
-    groups = itertools.groupby(context.bind(formula), lambda term: term.reach == Reach.PAIR)
-    return [renamed(side_by_side(list(terms)), f"{prefix}~") for _, terms in groups]
+def runs(context: Context, formula: Formula, name: str, shown: str, typed: str) -> list[BoundTerm]:
+    """Dependent terms in a row share one derived graph. Dyad-independent ones need none, and stay apart.
+
+    The operator's second argument is `shown` in the names, and `typed` in a formula.
+    """
+    found = []
+    for _, terms in itertools.groupby(context.bind(formula), lambda term: term.reach == Reach.PAIR):
+        term = renamed(side_by_side(list(terms)), f"{name}({shown})~")
+        found.append(attrs.evolve(term, replacement=term.replacement and f"{name}(~{term.replacement}, {typed})"))
+    return found
 
 
 @attrs.frozen
@@ -67,7 +73,7 @@ class Filter(Operator):
             raise InputError(
                 "the filter must be one dyad-independent statistic, alone or compared with a number."
             )
-        terms = runs(context, self.formula, f"F({deparse(self.filter.right)})")
+        terms = runs(context, self.formula, self.name, deparse(self.filter.right), self.filter.text)
         return [filtered(context, term, test, comparison, threshold) for term in terms]
 
 
@@ -84,7 +90,8 @@ class NodeMatchFilter(Operator):
 
     def expand(self, context: Context) -> Sequence[BoundTerm]:
         factor = context.factor(self.attr)
-        terms = runs(context, self.formula, f"{self.name}({factor.name})")
+        spelt = self.attr.text if isinstance(self.attr, Formula) else str(np.ravel(self.attr).tolist())
+        terms = runs(context, self.formula, self.name, factor.name, spelt)
         return [filtered(context, term, matches(context, factor, "", False)) for term in terms]
 
 
@@ -176,7 +183,7 @@ class Subgraph(Operator):
         rows, columns = numbering(tails, size)[:-1], numbering(heads, size)[:-1]
         columns[heads] += shift
         found = []
-        for term in runs(inner, self.formula, f"S({','.join(map(deparse, sides))})"):
+        for term in runs(inner, self.formula, self.name, ",".join(map(deparse, sides)), self.attrs.text):
             # Every node takes the class that it has in the subgraph, split by the set that it is in.
             classes = (
                 None if term.classes is None else np.append(term.classes + 1, 0)[np.maximum(rows, columns)]
@@ -205,5 +212,5 @@ class Symmetrize(Operator):
         kept = {"weak": rising | ~rising, "strong": returned, "upper": rising, "lower": ~rising}[self.rule]
         network = attrs.evolve(context.network, directed=False).with_edges(edges[kept])
         inner = Context(network, context.terms, context.counts, context.progress)
-        terms = runs(inner, self.formula, f"{self.name}({self.rule})")
+        terms = runs(inner, self.formula, self.name, self.rule, repr(self.rule))
         return [symmetrized(context, term, self.rule) for term in terms]

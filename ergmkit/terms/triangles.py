@@ -310,6 +310,7 @@ class Cycle(BuiltIn):
         weights.at_least("k", self.k, 2 if context.network.directed and not semi else 3)
         if max(self.k) > LONGEST_CYCLE or len(set(self.k)) < len(self.k):
             raise InputError(f"the lengths must differ, and be at most {LONGEST_CYCLE}.")
+        gentler = "b1dsp" if context.network.bipartite else "esp" if max(self.k) <= 3 else "dsp"
         closes: dict[Closure, bool] = {"mutual": 2 in self.k}
         closes["cyclic" if context.network.directed and not semi else "transitive"] = 3 in self.k
         term = BoundTerm(
@@ -319,6 +320,6 @@ class Cycle(BuiltIn):
             classes=context.one_class,
             lower=0.0,
             closes=frozenset(kind for kind, counted in closes.items() if counted and context.kind != "B"),
-            replacement=f"gw{'b1' * context.network.bipartite}{'esp' if self.k == (3,) else 'dsp'}(0.5, fixed=TRUE)",
+            replacement=f"gw{gentler}(0.5, fixed=TRUE)",
         )
         return symmetrized(context, term, "weak") if semi else term
