@@ -18,6 +18,7 @@ from ergmkit.pseudolikelihood import Design
 from ergmkit.sampler import N_CHAINS, Sampler
 from ergmkit.scale import Scale
 from ergmkit.work import Progress, Work
+from ergmkit.workers import Workers
 
 
 @attrs.frozen(eq=False)
@@ -35,6 +36,8 @@ class Problem:
     targets: FloatArray | None = None
     """Statistics to match in place of the network's, one for each of the model's names."""
     progress: Callable[[Progress], None] | None = None
+    workers: Workers = attrs.field(factory=Workers)
+    """Where `replication.replicate` runs."""
     work: Work = attrs.field()
 
     @work.default
