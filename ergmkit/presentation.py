@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 COLOURS = ("#1f5f9e", "#d1600f", "#2a8a6b", "#9a4d9e", "#b89b12", "#56a8d8", "#b23a48", "#6b7280")
 INK, GRID = "#374151", "#e5e7eb"
 
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
+_STARS = re.compile(r"(?<=\d\))[* ]{3}$")
 _LATEX = str.maketrans(
     {sign: "\\" + sign for sign in "&%$#_{}"}
     | {sign: "{" + sign + "}" for sign in "[]*"}  # After a row's end, these would be arguments of \\.
@@ -41,13 +43,15 @@ class Formatted:
 
 
 def format_number(value: float | None, decimals: int = 3) -> str:
-    """Fixed decimals, but with an exponent where they would show fewer than two digits."""
+    """Fixed decimals, with more of them or an exponent where they would show fewer than two digits."""
     if value is None or math.isnan(value):
         return ""
     if isinstance(value, numbers.Integral):
         return f"{value:,}"
     if value == 0 or 10.0 ** (1 - decimals) <= abs(value) < 1e4:
         return f"{value:.{decimals}f}"
+    if 1e-4 <= abs(value) < 1:
+        return f"{value:.{1 - math.floor(math.log10(abs(value)))}f}"
     return f"{value:,.1f}" if 1e4 <= abs(value) < 1e9 else f"{value:.{max(decimals - 1, 1)}e}"
 
 
@@ -57,7 +61,7 @@ def p_value(value: float) -> Formatted:
 
 def wrapped(text: str) -> str:
     """Prose folded for a terminal."""
-    lines = text.splitlines()
+    lines = [_CONTROLS.sub(" ", line) for line in text.splitlines()]
     return "\n".join(textwrap.fill(s, 100, break_long_words=False, break_on_hyphens=False) for s in lines)
 
 
@@ -109,10 +113,10 @@ class Table:
         sides = ["right" if right else "left" for right in self._numeric()]
 
         def line(tag: str, row: Sequence[str]) -> str:
-            cells = zip(sides, map(html.escape, row), strict=True)
+            cells = zip(sides, row, strict=True)
             return "<tr>" + "".join(f'<{tag} style="text-align:{s}">{c}</{tag}>' for s, c in cells) + "</tr>"
 
-        head, *body = self._spelt(str, str)
+        head, *body = self._spelt(html.escape, _html_number)
         caption = self.title and f"<caption>{html.escape(self.title)}</caption>"
         rows = "\n".join(line("td", row) for row in body)
         notes = "".join(f'<p class="note">{html.escape(note)}</p>' for note in self.note.splitlines())
@@ -142,7 +146,7 @@ class Table:
                 return "yes" if cell else "no"
             if cell is None or isinstance(cell, numbers.Real):
                 return number(format_number(cell, self.decimals))  # type: ignore[arg-type]
-            return text(re.sub(r"[\x00-\x1f\x7f]+", " ", str(cell)))
+            return text(_CONTROLS.sub(" ", str(cell)))
 
         return [[spell(cell) for cell in row] for row in [self.columns, *self.rows]]
 
@@ -167,8 +171,14 @@ def _markdown(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|$&~#]", r"\\\g<0>", text)
 
 
+def _html_number(text: str) -> str:
+    """Stars get a box of one width, so that the digits line up."""
+    box = r'<span style="display:inline-block;width:1.6em;text-align:left">\g<0></span>'
+    return _STARS.sub(box, html.escape(text))
+
+
 def _latex(text: str) -> str:
-    return text.translate(_LATEX)
+    return _CONTROLS.sub(" ", text).translate(_LATEX)
 
 
 def _latex_number(text: str) -> str:

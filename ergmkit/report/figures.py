@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
@@ -19,10 +20,10 @@ MOST_COEFFICIENTS = 60
 
 
 def network_figure(network: Network, formulas: Iterable[str]) -> Figure:
-    """Coloured by the first attribute of a few levels that a model names."""
+    """Coloured by an attribute of a few levels that a model names, and if it can, by one of homophily."""
     text = " ".join(formulas)
     used = [name for name in network.attributes if any(f"{mark}{name}" in text for mark in "'\"~")]
-    used.sort(key=text.find)
+    used.sort(key=lambda name: (not re.search(rf"(match|mix)\(\W{re.escape(name)}", text), text.find(name)))
     figure, (axes,) = new_figure(panel_size=(7.0, 4.0 if network.n_nodes < 100 else 5.6))
     draw_network(axes, network, next((name for name in used if can_colour(network, name)), None))
     return figure

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from ergmkit import __version__
 from ergmkit.results import Fit, Results
 from ergmkit.results.description import network_line
-from ergmkit.results.summary import heading
+from ergmkit.results.summary import heading, is_exact_mle, precision_reached
 
 REFERENCES = {
     "Firth 1993": ("Firth, D. (1993). Bias reduction of maximum likelihood estimates. Biometrika 80, 27–38."),
@@ -102,19 +100,17 @@ def methods(results: Results) -> tuple[str, list[str]]:
 
 
 def _estimation(fit: Fit, subject: str) -> Iterator[str]:
-    simulated = (fit.mc_error > 0) & (fit.bse > 0)
     method = _ESTIMATORS.get(fit.estimator, f"the estimator {fit.estimator}")
-    if fit.model.dyad_independent and not simulated.any() and fit.estimator in ("mcmle", "stepping", "mple"):
+    if is_exact_mle(fit):
         method = "exact maximum likelihood, as it is dyad-independent"
     yield f"{subject} was estimated by {method}."
-    if "anneal" in str(fit.details.get("route", "")):
+    if "anneal" in str(fit.details.get("route", "")).rpartition(";")[2]:
         yield "Its starting values came from an annealed network (Schmid & Hunter 2020)."
     if fit.model_options.target_stats is not None:
         yield "It was fitted to target statistics, not to an observed network."
     if fit.model_options.constraints:
         yield f"The sample space was constrained by {fit.model_options.constraints}."
-    if simulated.any():
-        share = np.max(fit.mc_error[simulated] / fit.bse[simulated])
+    if share := precision_reached(fit):
         yield f"The largest Monte Carlo error of a coefficient was {share:.2g} of its standard error."
     if fit.status == "boundary":
         yield "Statistics at their extreme have infinite coefficients, and the limiting model was fitted."

@@ -18,6 +18,7 @@ from ergmkit.report.methods import methods
 from ergmkit.results import ModelResults, Results, summary
 from ergmkit.results.description import network_line, network_tables
 from ergmkit.results.files import file_stems
+from ergmkit.results.generated import Simulation
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -82,6 +83,19 @@ class Page:
     @property
     def parts(self) -> list[Part]:
         return [self.data, *(part for parts in self.models.values() for part in parts), *self.overall]
+
+    @property
+    def findings(self) -> list[tuple[str, str]]:
+        """Each verdict with its subject, for the head of the page."""
+        findings = []
+        for name, model in self.results.models.items():
+            if model.fit:
+                findings.append((summary.heading(name), summary.verdict(model.fit)))
+            whose = f" ({name})" * (len(self.models) > 1)
+            sections = (section for section in model.sections.values() if not isinstance(section, Simulation))
+            findings += [(section.title + whose, section.verdict) for section in sections]
+        findings += [(section.title, section.verdict) for section in self.results.sections.values()]
+        return [(subject, verdict) for subject, verdict in findings if verdict]
 
     def to_html(self) -> str:
         import jinja2

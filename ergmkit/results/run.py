@@ -126,7 +126,7 @@ class Results:
         notes = [f"Note: {note}" for note in self.network.notes]
         blocks = [wrapped("\n".join([network_line(self.network), *notes]))]
         for name, model in self.models.items():
-            blocks.append(wrapped(f"{summary.heading(name)}: {model.formula}"))
+            blocks.append(_folded(f"{summary.heading(name)}: {model.formula}"))
             blocks.append(
                 (model.fit.summary() if model.fit else summary.statistics_table(model.model)).to_text()
             )
@@ -134,3 +134,8 @@ class Results:
         if len(self.fits) > 1:
             blocks.append(summary.models_table(self.fits).to_text())
         return "\n\n".join([*blocks, *map(section_text, self.sections.values())])
+
+
+def _folded(formula: str) -> str:
+    """Folded between terms, never inside one."""
+    return wrapped(formula.replace(", ", ",\xa0")).replace(",\xa0", ", ")

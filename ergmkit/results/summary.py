@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ergmkit.arrays import BoolArray
+from ergmkit.errors import listing
 from ergmkit.model import Model, statistics
 from ergmkit.presentation import Formatted, Table, format_number, p_value
 from ergmkit.results.settings import offset_mask
@@ -24,7 +25,24 @@ def heading(name: str) -> str:
 
 
 def verdict(fit: Fit) -> str:
-    return f"Status: {fit.status} ({fit.estimator}). {fit.message}".strip()
+    return f"Status: {fit.status} ({fit.estimator}). {fit.message or _exactness(fit)}".strip()
+
+
+def is_exact_mle(fit: Fit) -> bool:
+    simulated = (fit.mc_error > 0).any()
+    return fit.model.dyad_independent and not simulated and fit.estimator in ("mcmle", "stepping", "mple")
+
+
+def precision_reached(fit: Fit) -> float:
+    """The largest Monte Carlo error of a coefficient, in its standard errors; 0 if nothing was simulated."""
+    simulated = (fit.mc_error > 0) & (fit.bse > 0)
+    return float(np.max(fit.mc_error[simulated] / fit.bse[simulated], initial=0))
+
+
+def _exactness(fit: Fit) -> str:
+    if share := precision_reached(fit):
+        return f"The largest Monte Carlo error is {share:.2g} standard errors."
+    return "Pairs are independent, so this is the exact maximum likelihood estimate." * is_exact_mle(fit)
 
 
 def coefficient_table(fit: Fit, with_verdict: bool = True) -> Table:
@@ -43,9 +61,12 @@ def coefficient_table(fit: Fit, with_verdict: bool = True) -> Table:
         "p": [p_value(p) for p in fit.pvalues],
     }
     if (fit.mc_error > 0).any():
-        errors = np.where(np.isnan(fit.bse), np.nan, fit.mc_error)
-        columns["MC error"] = [Formatted(error, format_number(error, 4)) for error in errors]
+        columns["MC error"] = np.where(np.isnan(fit.bse), np.nan, fit.mc_error)
+    if route := fit.details.get("route"):
+        notes.append(f"Route to the estimate: {route}.")
     notes += term_notes(fit.model)
+    if offsets := np.array(fit.names)[offset_mask(fit.model)].tolist():
+        notes.append(f"Fixed in advance, not estimated: {listing(offsets)}.")
     if fit.known_loglik:
         loglik, error = fit.known_loglik
         margin = f" (Monte Carlo error {format_number(error, 2)})" if error else ""
