@@ -1,0 +1,65 @@
+"""The two ends of the path: the fitted model, and a simpler one whose likelihood is known."""
+
+from __future__ import annotations
+
+import math
+
+import attrs
+import numpy as np
+
+from ergmkit.arrays import FloatArray
+from ergmkit.binding import bind_terms
+from ergmkit.contracts import Reach
+from ergmkit.model import Model
+from ergmkit.pseudolikelihood import Design
+from ergmkit.work import Work
+
+
+def released(model: Model, params: FloatArray) -> tuple[Model, FloatArray]:
+    """The model with every coefficient free that the path must move, and their fitted values, some infinite.
+
+    It always counts edges, so that the simple end can have the density of the data.
+    """
+    terms, fitted = model.terms + model.bounds, model.columns.copy()
+    fitted[model.free] = params
+    if not (model.conserved or "edges" in model.names):
+        terms, fitted = terms + bind_terms("edges", model.network, model.catalog), np.append(fitted, 0.0)
+    loose = attrs.evolve(model, terms=terms, bounds=(), fixed=fitted)
+    walls = np.isinf(fitted) & loose.independent & (not model.conserved)
+    return attrs.evolve(loose, fixed=np.where(walls, fitted, np.nan)), fitted[~walls]
+
+
+def reference(model: Model, work: Work) -> tuple[FloatArray, float]:
+    """For a released model: coefficients at which the log-likelihood is known, and its value there."""
+    params = np.zeros(len(model.free))
+    if model.conserved:
+        completions = _log_size(model.given_observed) if model.given_observed else 0.0
+        return params, 0.0 if is_relative(model) else completions - _log_size(model)
+    terms = tuple(term for term in model.terms if term.reach == Reach.PAIR)
+    design = Design(attrs.evolve(model, terms=terms, fixed=model.fixed[model.independent]), work)
+    fit = design.fit()
+    params[model.independent[model.free]] = fit.params
+    return params, design.at(fit.params).loglik
+
+
+def is_relative(model: Model) -> bool:
+    """Whether the networks cannot be counted, so that the log-likelihood is less that of a uniform choice."""
+    sides = model.conserved - {"edges"}
+    network = model.network
+    one_sided = len(sides) == 1 and (network.directed or network.bipartite)
+    return bool(sides) and not (one_sided and model.n_observed_pairs == network.n_pairs)
+
+
+def _log_size(model: Model) -> float:
+    """The log of the number of networks that conserve the count of ties, or the degrees of one side."""
+    network, sides = model.network, model.conserved - {"edges"}
+    if not sides:
+        return _log_choose(model.space.size, model.n_free_ties)
+    outward, n_mode1 = "out" in sides, network.n_mode1
+    partners = network.n_nodes - 1 if n_mode1 is None else network.n_nodes - n_mode1 if outward else n_mode1
+    nodes_by_degree = np.bincount(np.bincount(network.edges[:, 0 if outward else 1])).tolist()
+    return float(sum(nodes * _log_choose(partners, degree) for degree, nodes in enumerate(nodes_by_degree)))
+
+
+def _log_choose(n: int, k: int) -> float:
+    return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
