@@ -1,11 +1,19 @@
 """The built-in estimators."""
 
 from ergmkit.contracts import Estimator
+from ergmkit.estimators.firth import Firth, FirthMple
 from ergmkit.estimators.mcmle import Mcmle
 from ergmkit.estimators.mple import Mple
+from ergmkit.estimators.rao_blackwell import RaoBlackwellMple
 from ergmkit.hookspecs import hookimpl
 
 
 @hookimpl
 def ergmkit_estimators() -> dict[str, type[Estimator]]:
-    return {"mcmle": Mcmle, "mple": Mple}
+    return {
+        "mcmle": Mcmle,
+        "firth": Firth,
+        "mple": Mple,
+        "firth-mple": FirthMple,
+        "rao-blackwell-mple": RaoBlackwellMple,
+    }

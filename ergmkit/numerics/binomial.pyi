@@ -8,3 +8,11 @@ def binomial_sums(
     totals: FloatArray,
     params: FloatArray,
 ) -> tuple[float, FloatArray, FloatArray]: ...
+def jeffreys_gradient(
+    starts: IntArray,
+    columns: IntArray,
+    values: FloatArray,
+    totals: FloatArray,
+    params: FloatArray,
+    inverse: FloatArray,
+) -> FloatArray: ...

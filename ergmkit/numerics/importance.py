@@ -34,28 +34,13 @@ def _log_sum(logs: FloatArray, axis: int) -> FloatArray:
     return np.asarray(np.log(np.exp(logs - top).sum(axis, keepdims=True)) + top)
 
 
-class Pool:
-    """The samples taken together as one from their mixture (Geyer 1994), each in proportion to its steps."""
+class Family:
+    """Rows of statistics, each with the weight exp(`log_base`) at the coefficients 0."""
 
-    def __init__(self, samples: Sequence[Draws]) -> None:
-        self._shapes = [sample.draws.shape[:2] for sample in samples]
-        sizes = [chains * length for chains, length in self._shapes]
-        self._ends = np.cumsum(sizes)[:-1]
-        rows = np.concatenate(
-            [sample.draws.reshape(size, -1) for sample, size in zip(samples, sizes, strict=True)]
-        )
+    def __init__(self, rows: FloatArray, log_base: FloatArray) -> None:
         self.centre: FloatArray = rows.mean(0)
         self.rows: FloatArray = rows - self.centre
-        self._origin = samples[-1].params
-        intervals = np.log([sample.interval for sample in samples])
-        stands_for, steps = np.repeat(intervals, sizes), (intervals + np.log(sizes))[:, None]
-        tilts = np.array([sample.params - self._origin for sample in samples]) @ self.rows.T
-        constants = np.zeros_like(steps)
-        for _ in range(100):
-            self._log_base = stands_for - _log_sum(tilts + (steps - constants), 0)[0]
-            previous, constants = constants, _log_sum(tilts + self._log_base, 1)
-            if np.ptp(constants - previous) < 1e-3:
-                break
+        self._origin, self._log_base = np.zeros(rows.shape[1]), log_base
 
     def at(self, params: FloatArray) -> Moments:
         logs = self.rows @ (params - self._origin) + self._log_base
@@ -67,6 +52,29 @@ class Pool:
         centred = self.rows - mean
         covariance = (centred.T * weights) @ centred
         return Moments(float(top + np.log(total)), mean + self.centre, covariance, weights)
+
+
+class Pool(Family):
+    """The samples taken together as one from their mixture (Geyer 1994), each in proportion to its steps."""
+
+    def __init__(self, samples: Sequence[Draws]) -> None:
+        self._shapes = [sample.draws.shape[:2] for sample in samples]
+        sizes = [chains * length for chains, length in self._shapes]
+        self._ends = np.cumsum(sizes)[:-1]
+        rows = np.concatenate(
+            [sample.draws.reshape(size, -1) for sample, size in zip(samples, sizes, strict=True)]
+        )
+        super().__init__(rows, np.zeros(len(rows)))
+        self._origin = samples[-1].params
+        intervals = np.log([sample.interval for sample in samples])
+        stands_for, steps = np.repeat(intervals, sizes), (intervals + np.log(sizes))[:, None]
+        tilts = np.array([sample.params - self._origin for sample in samples]) @ self.rows.T
+        constants = np.zeros_like(steps)
+        for _ in range(100):
+            self._log_base = stands_for - _log_sum(tilts + (steps - constants), 0)[0]
+            previous, constants = constants, _log_sum(tilts + self._log_base, 1)
+            if np.ptp(constants - previous) < 1e-3:
+                break
 
     def variance(self, weights: FloatArray, values: FloatArray) -> FloatArray:
         """The Monte Carlo variance of `weights @ values`, for each column of `values`."""

@@ -10,7 +10,8 @@ import attrs
 import numpy as np
 
 from ergmkit.arrays import FloatArray, IntArray
-from ergmkit.numerics.binomial import binomial_sums
+from ergmkit.numerics.binomial import binomial_sums, jeffreys_gradient
+from ergmkit.numerics.climb import Slope, climb, log_determinant
 from ergmkit.numerics.metric import Metric
 
 MOST_ITERATIONS = 100
@@ -34,6 +35,10 @@ class Rows(NamedTuple):
     def sums(self, params: FloatArray) -> Sums:
         """`params` has a coefficient for every column, and then one for an implied intercept."""
         return Sums(*binomial_sums(*self, params))
+
+    def penalty_gradient(self, params: FloatArray, inverse: FloatArray) -> FloatArray:
+        """These rows' part in the gradient of log|I| / 2, given the `inverse` of the whole information I."""
+        return jeffreys_gradient(self.starts, self.columns, self.values, self.totals, params, inverse)
 
     def dense(self, width: int) -> FloatArray:
         matrix = np.zeros((len(self.ties), width))
@@ -72,12 +77,7 @@ def fit_logistic(sums: Callable[[FloatArray], Sums], fixed: FloatArray, density:
     """Maximise over the coefficients that are NaN in `fixed`, whose last entry is the intercept's."""
     free = np.flatnonzero(np.isnan(fixed))
     block = np.ix_(free, free)
-    # Start from the least-squares fit to constant log-odds, which spares sparse data ten iterations.
-    params, level = np.nan_to_num(fixed), np.zeros(len(fixed))
-    level[-1] = math.log(density / (1 - density))
-    flat = sums(level)
-    spread = Metric(flat.information[block])
-    params[free] = spread.solve((flat.information @ (level - params))[free])
+    params, spread = _level_start(sums, fixed, density)
     here, step, finite = sums(params), np.zeros(len(fixed)), False
     for _ in range(MOST_ITERATIONS):
         metric = Metric(here.information[block], 1e-14)
@@ -96,3 +96,44 @@ def fit_logistic(sums: Callable[[FloatArray], Sums], fixed: FloatArray, density:
     return LogisticFit(
         params[free], here.information[block], here.loglik, finite, not spread.singular, step[free]
     )
+
+
+def fit_firth(
+    sums: Callable[[FloatArray], Sums],
+    penalty_gradient: Callable[[FloatArray, FloatArray], FloatArray],
+    fixed: FloatArray,
+    density: float,
+    excess: FloatArray,
+) -> LogisticFit:
+    """As `fit_logistic`, with log|I| / 2 added (Firth 1993) and the free statistics raised by `excess`."""
+    free = np.flatnonzero(np.isnan(fixed))
+    block, inverse = np.ix_(free, free), np.zeros((len(fixed), len(fixed)))
+    params, spread = _level_start(sums, fixed, density)
+
+    def look(values: FloatArray) -> Slope:
+        params[free] = values
+        loglik, score, information = sums(params)
+        metric = Metric(information[block], 1e-14)
+        inverse[block] = metric.inverse
+        height = loglik + excess @ values + log_determinant(metric) / 2
+        return Slope(height, (score + penalty_gradient(params, inverse))[free] + excess, metric)
+
+    values, slope, reached = climb(look, params[free], 1e-8)
+    loglik = slope.height - excess @ values - log_determinant(slope.metric) / 2
+    step = slope.metric.solve(slope.gradient)
+    # Rounding can halt the climb a little short, where the columns are nearly collinear.
+    finite = reached or spread.length(step) < 1e-4
+    return LogisticFit(values, slope.metric.matrix, loglik, finite, not spread.singular, step)
+
+
+def _level_start(
+    sums: Callable[[FloatArray], Sums], fixed: FloatArray, density: float
+) -> tuple[FloatArray, Metric]:
+    """The least-squares fit to constant log-odds, which spares sparse data ten iterations, and its metric."""
+    free = np.flatnonzero(np.isnan(fixed))
+    params, level = np.nan_to_num(fixed), np.zeros(len(fixed))
+    level[-1] = math.log(density / (1 - density))
+    flat = sums(level)
+    spread = Metric(flat.information[np.ix_(free, free)])
+    params[free] = spread.solve((flat.information @ (level - params))[free])
+    return params, spread

@@ -75,6 +75,8 @@ class Ascent:
         self.problem, self.sampler = problem, problem.sampler
         self.pilot_size = max(30, 3 * len(problem.model.free))
         self.iterations = 0
+        self.shift = np.zeros(len(problem.model.free))
+        """How far from the observed statistics the mean should be: the gradient of a penalty."""
         self.mark()
 
     @property
@@ -102,7 +104,7 @@ class Ascent:
         problem, given = self.problem, None
         if problem.given_observed:
             given = problem.given_observed.sampler.draw(sample.params, max(sample.effective_size, MIXED))
-        point = Point(sample, given, problem.observed if given is None else given.mean)
+        point = Point(sample, given, self.shift + (problem.observed if given is None else given.mean))
         self.iterations += 1
         problem.work.report(iteration=self.iterations, distance=point.distance)
         return point

@@ -5,8 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from ergmkit.annealing import Annealer, Origin
+from ergmkit.arrays import FloatArray
 from ergmkit.contracts import StartingPoint
-from ergmkit.numerics.logistic import fit_logistic
+from ergmkit.numerics.logistic import LogisticFit, fit_firth, fit_logistic
 from ergmkit.problem import Problem
 from ergmkit.pseudolikelihood import Design
 
@@ -17,6 +18,23 @@ def mple(problem: Problem) -> StartingPoint | None:
     """None if it is infinite."""
     problem.work.report(stage="computing the MPLE")
     return StartingPoint(problem.mple.params, "the MPLE") if problem.mple.usable else None
+
+
+def penalised(problem: Problem) -> tuple[LogisticFit, FloatArray]:
+    """The MPLE under Firth's penalty, and the penalty's gradient there. Exact for independent pairs."""
+    problem.work.report(stage="computing the penalised MPLE")
+    model, design = problem.model, problem.design
+    fixed, size = design.coefficients(), len(model.free)
+    excess, gradients = np.zeros(np.isnan(fixed).sum()), []
+    if model.dyad_independent:
+        excess[:size] = problem.observed - model.observed[model.free]
+
+    def gradient(params: FloatArray, inverse: FloatArray) -> FloatArray:
+        gradients[:] = design.map(lambda rows: rows.penalty_gradient(params, inverse))
+        return np.asarray(np.sum(gradients, axis=0))
+
+    fit = fit_firth(design.sums, gradient, fixed, model.density, excess)
+    return fit.first(size), np.sum(gradients, axis=0)[model.free]
 
 
 def annealed(problem: Problem, origin: Origin = "erdos-renyi", exact: bool = True) -> StartingPoint | None:
