@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import importlib
 import os
+import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
@@ -23,7 +24,7 @@ from ergmkit.problem import Problem
 from ergmkit.registry import default_registry, preload
 from ergmkit.results import Fit, FitOptions, Fits, ModelOptions, fit_model, load, named_fits
 from ergmkit.results.checking import Check, check_models
-from ergmkit.results.fitting import target_statistics
+from ergmkit.results.fitting import add_loglik, target_statistics
 from ergmkit.results.progress import Listener, listening
 from ergmkit.results.settings import by_coefficient, checked_count, checked_seed, offset_mask
 from ergmkit.results.simulation import draw
@@ -101,6 +102,7 @@ def fit(
     }
     options = build(FitOptions, plugins | effort)
     with listening(progress) as listener:
+        started = time.monotonic()
         result = fit_model(
             model_options.build(as_network(network)),
             model_options,
@@ -110,10 +112,10 @@ def fit(
             progress=listener,
             checkpoint=None if checkpoint is None else Path(checkpoint),
         )
+        if loglik:
+            add_loglik(result, time.monotonic() - started, listener)
     if not result.usable:
         raise FitError(result)
-    if loglik:
-        result.refine_loglik(progress=progress)
     return result
 
 

@@ -15,6 +15,15 @@ MAX_FILE_BYTES = 2_000_000_000
 """Bytes in a data file, once unpacked."""
 MAX_MATRIX_CELLS = 400_000_000
 """Cells in a table, or in a matrix that is stored in full."""
+MAX_INTERVAL = 10**12
+"""Steps between two simulated networks."""
+FINEST_PRECISION = 1e-6
+"""In standard errors. It takes 10^12 effective draws."""
+MAX_ENUMERATED_PAIRS = 63
+MAX_ENUMERATED_NETWORKS = 1 << 36
+"""Networks that an exact enumeration visits, after symmetry."""
+MAX_ENUMERATED_CELLS = 60_000_000
+"""Numbers in its table of distinct statistics."""
 
 
 def check_limit(count: int, limit: int, things: str) -> None:

@@ -19,6 +19,8 @@ MANIFEST = ".ergmkit-files.json"
 @contextmanager
 def file_errors(action: str, path: Path) -> Iterator[None]:
     """Report what the system refuses as bad input."""
+    if "\0" in str(path):
+        raise InputError(f"cannot {action} {str(path)!r}: a path cannot hold a null character.")
     try:
         yield
     except OSError as error:

@@ -18,7 +18,7 @@ from ergmkit.results.fit import Fit
 from ergmkit.results.progress import Listener
 from ergmkit.results.settings import FitOptions, ModelOptions, by_coefficient, checked_seed
 from ergmkit.starts.given import Given
-from ergmkit.work import Progress
+from ergmkit.work import Progress, Stopped
 
 RESUMED = "Resumed from a checkpoint, so the numbers differ within Monte Carlo error from an unbroken run's."
 
@@ -72,6 +72,9 @@ def fit_model(
     fit.fit_options = options
     if saved and (fit.mc_error > 0).any():
         fit.notes += (RESUMED,)
+        if "route" in fit.details:
+            route = fit.details["route"].replace("the given start", "the checkpoint")
+            fit.details = {**fit.details, "route": route}
     if fit.usable:
         keeper.save(fit.params, finished=fit.to_document(), precision=options.precision)
     elif fit.status != "stopped":
@@ -79,6 +82,21 @@ def fit_model(
     elif keeper.save(fit.params):
         fit.notes += (f"Run it again to carry on from {checkpoint}.",)
     return fit
+
+
+def add_loglik(fit: Fit, seconds_spent: float, progress: Listener) -> None:
+    """Compute the log-likelihood in what is left of the time limit. The estimate stands either way."""
+    limit = fit.fit_options.time_limit
+
+    def listener(report: Progress) -> None:
+        if limit is not None and seconds_spent + report.elapsed > limit:
+            raise Stopped
+        progress(report)
+
+    try:
+        fit.refine_loglik(progress=listener)
+    except Stopped:
+        fit.notes += ("The time limit was reached before the log-likelihood was known.",)
 
 
 def _estimate(

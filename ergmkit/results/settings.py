@@ -12,6 +12,7 @@ from ergmkit.arrays import BoolArray, FloatArray
 from ergmkit.contracts import Start
 from ergmkit.errors import InputError, listing, located
 from ergmkit.formula import formula_text
+from ergmkit.limits import FINEST_PRECISION
 from ergmkit.model import Model, build_model
 from ergmkit.network import Network
 from ergmkit.options import check_keys, check_value, positive
@@ -66,10 +67,10 @@ class FitOptions:
     time_limit: float | None = attrs.field(default=None, validator=positive)
 
     @precision.validator
-    def _at_most_one(self, field: object, value: float) -> None:
-        if value > 1:
+    def _within_reach(self, field: object, value: float) -> None:
+        if not FINEST_PRECISION <= value <= 1:
             raise InputError(
-                f"precision is a share of a standard error and must be at most 1, not {value:g}."
+                f"precision is a share of a standard error, from {FINEST_PRECISION:g} to 1, not {value:g}."
             )
 
     def resolved(self) -> FitOptions:

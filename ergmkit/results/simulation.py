@@ -8,7 +8,7 @@ import attrs
 
 from ergmkit import sampling
 from ergmkit.arrays import FloatArray
-from ergmkit.limits import MAX_MATRIX_CELLS, check_limit
+from ergmkit.limits import MAX_INTERVAL, MAX_MATRIX_CELLS, check_limit
 from ergmkit.options import build, positive
 from ergmkit.problem import Problem
 
@@ -24,4 +24,5 @@ class DrawOptions:
 def draw(problem: Problem, params: FloatArray, **given: Any) -> Any:
     options = build(DrawOptions, given)
     check_limit(options.n * len(problem.model.names), MAX_MATRIX_CELLS, "simulated statistics")
+    check_limit(options.interval or 0, MAX_INTERVAL, "steps between draws")
     return sampling.simulate(problem, params, options.n, options.interval, options.chains, options.output)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from pathlib import Path
 
 import attrs
@@ -14,7 +15,7 @@ from ergmkit.report import open_folder, write_results
 from ergmkit.results import ModelResults, Results, fit_model
 from ergmkit.results.checking import Check, check_models
 from ergmkit.results.files import file_stems
-from ergmkit.results.fitting import check_start, target_statistics
+from ergmkit.results.fitting import add_loglik, check_start, target_statistics
 from ergmkit.results.progress import Listener, listening
 from ergmkit.results.settings import checked_count, checked_seed
 from ergmkit.spec.records import Spec, read_spec
@@ -123,6 +124,7 @@ class Run:
     def _fit(self, name: str) -> None:
         spec, found = self.spec.models[name], self.results.models[name]
         with self.spec.at(spec.place), listening(self.progress, self._label(name)) as listener:
+            started = time.monotonic()
             found.fit = fit = fit_model(
                 found.model,
                 spec.options,
@@ -135,7 +137,7 @@ class Run:
             if fit.details.get("interrupted"):
                 raise KeyboardInterrupt
             if spec.fit.loglik:
-                fit.refine_loglik(progress=listener)
+                add_loglik(fit, time.monotonic() - started, listener)
 
     def _follow_up(self, name: str) -> None:
         found = self.results.models[name]

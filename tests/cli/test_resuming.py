@@ -91,3 +91,10 @@ def test_a_checkpoint_does_not_replace_a_saved_fit(tmp_path):
     ek.fit(net, "edges").save(tmp_path / "fit.json")
     with pytest.raises(ek.InputError, match="not a checkpoint"):
         ek.fit(net, "edges", checkpoint=tmp_path / "fit.json")
+
+
+def test_the_time_limit_also_ends_the_loglik_and_keeps_the_estimate():
+    net = ek.read_network(dataset="florentine_marriage")
+    fit = ek.fit(net, "edges + triangle", seed=1, loglik=True, loglik_error=1e-6, time_limit=1.5)
+    assert (fit.status, fit.known_loglik) == ("converged", None)
+    assert "before the log-likelihood" in str(fit)

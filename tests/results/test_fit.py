@@ -1,6 +1,8 @@
 """A fit's numbers against closed forms, and its round trip through JSON."""
 
+import itertools
 import math
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,7 +10,7 @@ from doors import strict_json, write_spec
 from scipy import stats
 
 import ergmkit as ek
-from ergmkit.results.progress import describe
+from ergmkit.results.progress import describe, listening
 from ergmkit.work import Progress
 
 DEPENDENT = "edges + gwesp(0.5, fixed=TRUE)"
@@ -137,3 +139,15 @@ def test_a_damaged_file_is_bad_input(net, tmp_path, damage, words):
 def test_progress_gives_a_forecast():
     line = describe(Progress("sampling", 3, elapsed=42, precision=0.11, seconds_left=600))
     assert line == "sampling 3, 42 s, about 10 min left, precision 0.11"
+
+
+@pytest.mark.parametrize("live", [True, False])
+def test_a_terminal_line_is_redrawn_and_cleared_while_a_log_grows(live, capsys, monkeypatch):
+    clock = itertools.count(step=20)
+    monkeypatch.setattr("ergmkit.results.progress.time", SimpleNamespace(monotonic=lambda: next(clock)))
+    monkeypatch.setattr("ergmkit.results.progress._is_terminal", lambda: live)
+    with listening(True, "full") as listener:
+        listener(Progress("annealing"))
+        listener(Progress("refining"))
+    redrawn = "\rfull: annealing, 0 s\rfull: refining, 0 s \r" + " " * 19 + "\r"
+    assert capsys.readouterr() == ("", redrawn if live else "full: annealing, 0 s\nfull: refining, 0 s\n")
