@@ -84,7 +84,7 @@ class Catalog(Mapping[str, Callable[..., T]], Generic[T]):
         if isinstance(choice, contract):
             return choice  # type: ignore[return-value]
         if isinstance(choice, type) and issubclass(choice, contract):
-            return build(choice, {})  # type: ignore[arg-type]
+            return build(choice, {})  # type: ignore[return-value]
         options = dict(choice) if isinstance(choice, Mapping) else {"name": choice}
         name = options.pop("name", None)
         if not isinstance(name, str):

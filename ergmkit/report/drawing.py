@@ -28,10 +28,8 @@ def draw_network(axes: Axes, network: Network, colour_by: str | None = None) -> 
     groups = _groups(network, colour_by)[nodes]
     levels = np.unique(groups)
     dots = [
-        axes.scatter(
-            *points[groups == level].T, s=sizes[groups == level], c=colour, ec="white", lw=0.4, zorder=2
-        )
-        for level, colour in zip(levels, COLOURS, strict=False)
+        axes.scatter(points[own, 0], points[own, 1], s=sizes[own], c=colour, ec="white", lw=0.4, zorder=2)
+        for own, colour in zip(groups == levels[:, None], COLOURS, strict=False)
     ]
     if len(levels) > 1:
         title = literal(colour_by or "mode")
@@ -108,7 +106,8 @@ def _groups(network: Network, name: str | None) -> np.ndarray:
 
 def _part(network: Network) -> tuple[IntArray, IntArray]:
     """The nodes to draw, and the ties between them by their places in that list."""
-    nodes, ties = np.arange(network.n_nodes), network.edges
+    nodes: IntArray = np.arange(network.n_nodes)
+    ties = network.edges
     if network.n_nodes > MOST_NODES:
         from scipy.sparse import csgraph, csr_array
 

@@ -85,7 +85,7 @@ class FitOptions:
 
     def problem(self, model: Model, seed: int, threads: int = 1, **others: Any) -> Problem:
         """`others` are further fields of the problem, such as `targets` and `progress`."""
-        settings = {
+        settings: dict[str, Any] = {
             "start": _start(self.start),
             "proposal": default_registry().proposals.create(self.proposal),
             "precision": self.precision,

@@ -116,7 +116,9 @@ class Run:
                 checkpoint.unlink(missing_ok=True)
 
     def _checkpoint(self, name: str) -> Path | None:
-        return self.folder and self.folder.path / f"checkpoint-{file_stems(self.spec.models)[name]}.json"
+        if self.folder is None:
+            return None
+        return self.folder.path / f"checkpoint-{file_stems(self.spec.models)[name]}.json"
 
     def _label(self, name: str) -> str:
         return name if len(self.spec.models) > 1 else ""
