@@ -1,6 +1,7 @@
 """The built-in estimators."""
 
 from ergmkit.contracts import Estimator
+from ergmkit.estimators.exact import Exact
 from ergmkit.estimators.firth import Firth, FirthMple
 from ergmkit.estimators.mcmle import Mcmle
 from ergmkit.estimators.mple import Mple
@@ -14,6 +15,6 @@ def ergmkit_estimators() -> dict[str, type[Estimator]]:
         "mcmle": Mcmle,
         "firth": Firth,
         "mple": Mple,
-        "firth-mple": FirthMple,
+        "firth-mple": FirthMple, "exact": Exact,
         "rao-blackwell-mple": RaoBlackwellMple,
     }

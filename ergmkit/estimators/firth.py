@@ -11,6 +11,7 @@ import numpy as np
 from ergmkit.arrays import FloatArray
 from ergmkit.contracts import Estimate, Estimator, StartingPoint
 from ergmkit.errors import listing
+from ergmkit.estimators.covariance import PseudoEstimator
 from ergmkit.numerics.climb import climb
 from ergmkit.numerics.importance import Pool
 from ergmkit.numerics.metric import Metric
@@ -25,14 +26,14 @@ from ergmkit.starts.auto import Auto
 
 
 @attrs.frozen
-class FirthMple(Estimator):
+class FirthMple(PseudoEstimator):
     """Maximum pseudo-likelihood with Firth's penalty (the MBLE). Finite even where the MPLE is not."""
 
     @property
     def always_finite(self) -> bool:
         return True
 
-    def fit(self, problem: Problem) -> Estimate:
+    def naive(self, problem: Problem) -> Estimate:
         return _logistic_estimate(problem)
 
 

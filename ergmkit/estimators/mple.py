@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import attrs
 
-from ergmkit.contracts import Estimate, Estimator
+from ergmkit.contracts import Estimate
+from ergmkit.estimators.covariance import PseudoEstimator
 from ergmkit.numerics.metric import Metric
 from ergmkit.problem import Problem
 
@@ -20,8 +21,8 @@ def logistic_estimate(problem: Problem) -> Estimate:
 
 
 @attrs.frozen
-class Mple(Estimator):
+class Mple(PseudoEstimator):
     """Maximum pseudo-likelihood: a logistic regression of each pair on its change statistics."""
 
-    def fit(self, problem: Problem) -> Estimate:
+    def naive(self, problem: Problem) -> Estimate:
         return logistic_estimate(problem)

@@ -1,0 +1,64 @@
+"""The MPLE averaged over networks with the observed statistics (Schmid and Hunter 2024, section 3.2)."""
+
+from __future__ import annotations
+
+import math
+
+import attrs
+import numpy as np
+
+from ergmkit.annealing import Origin
+from ergmkit.contracts import Estimate, Estimator
+from ergmkit.errors import InputError
+from ergmkit.estimators.covariance import Untrustworthy, pilot
+from ergmkit.estimators.mple import logistic_estimate
+from ergmkit.problem import Problem
+from ergmkit.replication.cloud import mple_cloud
+from ergmkit.sampler import Runaway
+
+EFFECTIVE_DRAWS = 400
+MOST_DISTANCE = 1.0
+
+
+@attrs.frozen
+class RaoBlackwellMple(Estimator):
+    """The mean MPLE of networks annealed to the observed statistics, which are not a uniform sample of them."""
+
+    replicates: int = attrs.field(default=200)
+    origin: Origin = "erdos-renyi"
+
+    @replicates.validator
+    def _enough(self, field: object, value: int) -> None:
+        if value < 2:
+            raise InputError(f"replicates must be 2 or more, not {value}.")
+
+    def fit(self, problem: Problem) -> Estimate:
+        if problem.model.dyad_independent and problem.targets is None:
+            return logistic_estimate(problem)
+        if problem.given_observed:
+            raise InputError("rao-blackwell-mple needs the statistics of a network without unobserved pairs.")
+        cloud = mple_cloud(problem, self.origin, self.replicates)
+        finite = cloud.params[cloud.finite]
+        infinite = self.replicates - len(finite)
+        details = {"infinite": infinite, "largest_annealing_distance": cloud.distances.max()}
+        counted = f"{infinite:,} of the {self.replicates:,} annealed networks have an infinite MPLE"
+        if len(finite) < max(self.replicates / 2, 2):
+            message = f'{counted}. Try estimator = "firth".'
+            return Estimate(cloud.params.mean(0), status="no-estimate", message=message, details=details)
+        params, error = finite.mean(0), finite.std(0, ddof=1) / math.sqrt(len(finite))
+        notes = [f"{counted}, and are left out of the mean."] * bool(infinite)
+        try:
+            sample = pilot(problem, params).draw(params, EFFECTIVE_DRAWS)
+            details["distance_from_mle"] = distance = sample.metric.distance(sample.mean - problem.observed)
+        except (Runaway, Untrustworthy):
+            distance = math.inf
+        # Close to the MLE it varies as the MLE does. Elsewhere nothing is known of its spread.
+        if distance > MOST_DISTANCE + math.sqrt(len(params) / EFFECTIVE_DRAWS):
+            notes.append("It does not reproduce the observed statistics, so there are no standard errors.")
+            return Estimate(params, None, error, message=" ".join(notes), details=details)
+        notes.append(
+            f"It is about {distance:.1f} standard errors from the MLE, whose covariance it is given."
+        )
+        return Estimate(
+            params, np.asarray(sample.metric.inverse), error, message=" ".join(notes), details=details
+        )
