@@ -1,6 +1,7 @@
 """The commands that write, check and run specs."""
 
 import json
+import shlex
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -67,11 +68,20 @@ def check(spec: SpecPath, as_json: AsJson = False) -> None:
 
 def init(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A network file.")],
+    out: Annotated[
+        Path | None, typer.Option(metavar="SPEC", help="Where to write it; by default, beside the file.")
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="A key of the network table, such as directed=true."),
+    ] = None,
 ) -> None:
     """Write a commented starter spec for a network file."""
-    from ergmkit.spec.starter import starter_spec
+    from ergmkit.spec.starter import write_starter
 
-    print(starter_spec(file))
+    spec, text = write_starter(file, out, settings or ())
+    print(text, end="")
+    _tell(f"Wrote {spec}. Read it, then fit the model with: ergmkit run {shlex.quote(str(spec))}")
 
 
 def _json(document: dict[str, Any]) -> str:

@@ -13,7 +13,8 @@ from ergmkit.arrays import BoolArray, IntArray
 from ergmkit.errors import InputError, listing
 from ergmkit.network.cells import levels_of, text_of
 from ergmkit.network.draft import Draft, counted
-from ergmkit.network.network import Attribute, Network, key_pairs, look_up, pair_keys, tidy_pairs
+from ergmkit.network.network import Attribute, Network, among, key_pairs, look_up, pair_keys, tidy_pairs
+from ergmkit.network.reading import Unsettled
 
 Keys = NDArray[np.int64]
 Symmetrize = bool | Literal["weak", "strong"]
@@ -27,7 +28,7 @@ def assemble(
     threshold: float | None,
     symmetrize: Symmetrize,
 ) -> Network:
-    """The network in the draft's node order. `modes` marks the nodes of mode 2, which have yet to be sorted."""
+    """The network in the draft's node order. `modes` marks the nodes of mode 2, not yet sorted."""
     if not draft.ids:
         raise InputError("the network has no nodes.")
     limits.check_limit(len(draft.ids), limits.MAX_NODES, "nodes")
@@ -38,8 +39,8 @@ def assemble(
         directed = False
     if draft.direction == "unknown" and directed is None and not symmetrize:
         raise InputError(
-            "an edge list does not say whether its ties have a direction. Add directed=true or directed=false."
-        )
+            "an edge list does not say whether ties have a direction. Add directed=true or directed=false."
+        ) from Unsettled("directed", [False, True])
     listed_once = draft.direction == "undirected" or (
         draft.direction == "unknown" and not directed and not symmetrize
     )
@@ -55,13 +56,13 @@ def assemble(
     if listed_once:
         is_directed = bool(directed) and not symmetrize
         if is_directed:
-            ties, missing = (np.union1d(keys, _reversed(keys)) for keys in (ties, missing))
+            ties, missing = (np.sort(np.concatenate([keys, _reversed(keys)])) for keys in (ties, missing))
             notes.append("Each undirected tie was read as two arcs.")
     else:
         is_directed = directed is not False and not symmetrize and modes is None
         if not is_directed:
             ties, missing = _undirected(draft, ties, missing, symmetrize, modes)
-    missing = missing[~np.isin(missing, ties)]
+    missing = missing[~among(missing, ties)]
     return Network(
         draft.ids,
         key_pairs(ties),
@@ -99,7 +100,7 @@ def _binary(draft: Draft, threshold: float | None) -> tuple[IntArray, IntArray]:
     if threshold is None and len(negative):
         tail, head = (draft.ids[node] for node in pairs[negative[0]])
         raise InputError(
-            f"the pair {tail}, {head} has the negative weight {weights[negative[0]]:g}. Say which weights are "
+            f"the pair {tail}, {head} has the negative weight {weights[negative[0]]:g}. Say which are "
             "ties: threshold=0 keeps the positive ones. If it is a code for a missing value, list it in na=."
         )
     cut = threshold or 0
@@ -123,11 +124,11 @@ def _undirected(
 ) -> tuple[Keys, Keys]:
     """A pair stays unobserved when the rule's answer depends on an arc that is."""
     possible = np.concatenate([arcs, missing])
-    one_way = key_pairs(arcs[~np.isin(_reversed(arcs), possible)])
+    one_way = key_pairs(arcs[~among(_reversed(arcs), possible)])
     if symmetrize == "strong":
         draft.notes.append(f"Symmetrized (strong): {counted(len(one_way), 'one-way tie')} left out.")
-        mutual = arcs[np.isin(_reversed(arcs), arcs)]
-        return _folded(mutual), _folded(possible[np.isin(_reversed(possible), possible)])
+        mutual = arcs[among(_reversed(arcs), arcs)]
+        return _folded(mutual), _folded(possible[among(_reversed(possible), possible)])
     pairs = key_pairs(arcs)
     forward = pairs[:, 0] < pairs[:, 1] if modes is None else modes[pairs[:, 1]]
     one_sided = (draft.direction == "matrix" or modes is not None) and (forward.all() or not forward.any())
@@ -199,7 +200,7 @@ def sorted_by_mode(network: Network, modes: BoolArray) -> Network:
     if len(within):
         tail, head = (network.ids[node] for node in within[0])
         raise InputError(
-            f"the network is not bipartite: {counted(len(within), 'tie')} within a mode, such as {tail}, {head}."
+            f"it is not bipartite: {counted(len(within), 'tie')} within a mode, such as {tail}, {head}."
         )
     missing = network.missing[modes[network.missing[:, 0]] != modes[network.missing[:, 1]]]
     ordered = attrs.evolve(network, missing=missing).induced(np.argsort(modes, kind="stable"))

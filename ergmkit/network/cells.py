@@ -6,6 +6,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -62,7 +63,7 @@ def text_of(value: Any) -> str:
     if isinstance(value, float | np.floating):
         if math.isnan(value):
             return "NA"
-        return str(int(value)) if float(value).is_integer() and abs(value) < 1e18 else str(value)
+        return str(int(value)) if float(value).is_integer() and abs(float(value)) < 1e18 else str(value)
     return str(value)
 
 
@@ -83,22 +84,30 @@ class Notation:
     delimiter: str = ""
     all_words: Sequence[str] = ()
 
-    def is_missing(self, word: str) -> bool:
-        return word in MISSING if self.na is None else not word or word in self.na
+    @cached_property
+    def missing_words(self) -> frozenset[str]:
+        return MISSING if self.na is None else frozenset(("", *self.na))
+
+    @cached_property
+    def _gaps(self) -> frozenset[str]:
+        return self.missing_words | _MISSING_NUMBER
 
     def is_gap(self, word: str) -> bool:
         """Whether a word among numbers stands for a missing one."""
-        return self.is_missing(word) or word in _MISSING_NUMBER
+        return word in self._gaps
 
     def is_value(self, word: str) -> bool:
         return is_number(word) or self.is_gap(word) or word.lower() in _TRUTH
 
     def numbers(self, words: Sequence[str]) -> FloatArray | None:
         """NaN for a missing value. None unless all words are numbers with one decimal mark."""
-        gaps = {word for word in (*MISSING, *_MISSING_NUMBER, *(self.na or ())) if self.is_gap(word)}
+        gaps = self._gaps
         present = [word for word in words if word not in gaps]
         if present and all(word.lower() in _TRUTH for word in present):
             return np.array([_TRUTH.get(word.lower(), math.nan) for word in words])
+        if self.decimal != "," and _are_plain(present):
+            with suppress(ValueError):
+                return np.array([math.nan if word in gaps else float(word) for word in words])
         marks = [mark for mark in self.decimal or ".," if all(map(_NUMBER[mark], present))]
         if not marks:
             return None
@@ -119,20 +128,28 @@ class Notation:
         if len(self._marks_elsewhere) == 1:
             return next(iter(self._marks_elsewhere))
         raise InputError(
-            f'{word} may be a decimal number or one in the thousands. Say which with decimal="." or decimal=",".'
+            f'{word} may be a decimal or in the thousands. Say which with decimal="." or decimal=",".'
         )
 
     def attribute(self, words: list[str], codes: IntArray) -> Attribute:
         """The attribute whose values are `words[codes]`, in the narrowest type that loses nothing."""
         values = None if any(map(_CODE, words)) else self.numbers(words)
         if values is None or np.isnan(values).all():
-            missing = np.array([self.is_missing(word) for word in words], dtype=bool)
+            missing = np.array([word in self.missing_words for word in words], dtype=bool)
             return _text_attribute(words, missing, codes)
         missing = np.isnan(values)
         values[missing] = 0
         if words[int(missing.argmin())].lower() in _TRUTH:
             return Attribute(values.astype(bool)[codes], missing[codes])
         return Attribute(_narrowed(values)[codes], missing[codes])
+
+
+def _are_plain(words: list[str]) -> bool:
+    """The quick test for the usual column: digits and points, and some word that is unlike 1.234."""
+    joined = " ".join(words)
+    if re.search(r"[^-+0-9.eE ]", joined):
+        return False
+    return "." not in joined or re.search(r"\.(?:\d{4}|\d{1,2}\b)", joined) is not None
 
 
 def _narrowed(values: FloatArray) -> Any:

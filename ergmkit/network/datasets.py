@@ -111,9 +111,7 @@ def _from_originals(dataset: Dataset) -> Network:
     if dataset.name == "lazega":
         network = _lazega(*files)
     elif dataset.name in ("polblogs", "hippie"):
-        network = read_network(
-            files[0], directed=dataset.kind == "directed", symmetrize=dataset.name == "hippie"
-        )
+        network = read_network(files[0], directed=dataset.kind == "directed")
         network = attrs.evolve(network, attributes=_category(dataset.name, files[1]))
     else:
         network = read_network(files[0])

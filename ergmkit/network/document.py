@@ -107,7 +107,9 @@ def _pairs(flat: Any, count: int) -> NDArray[np.int32]:
 
 def _attribute(entry: Mapping[str, Any], count: int) -> Attribute:
     kind, filler = _TYPES[entry["type"]]
-    values = np.array([filler if value is None else value for value in entry["values"]], dtype=kind)
+    values: NDArray[Any] = np.array(
+        [filler if value is None else value for value in entry["values"]], dtype=kind
+    )
     if values.shape != (count,):
         raise ValueError("an attribute does not have one value for each node")
     order = None if entry["order"] is None else tuple(np.array(entry["order"], dtype=kind).tolist())

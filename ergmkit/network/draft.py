@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from itertools import repeat
 from typing import Any, Literal
 
 import attrs
@@ -87,7 +88,7 @@ def index_of(ids: Sequence[str]) -> dict[str, int]:
 
 def places_in(index: Mapping[str, int], ids: Sequence[str]) -> IntArray:
     """The place of each id, or -1."""
-    return np.fromiter((index.get(id, -1) for id in ids), np.int32, len(ids))
+    return np.fromiter(map(index.get, ids, repeat(-1)), np.int32, len(ids))
 
 
 def absent_ids(ids: Sequence[str], places: IntArray, known: Sequence[str]) -> str:
@@ -111,6 +112,8 @@ def distinct_names(
 
 def ids_for(labels: Sequence[str], ids: Sequence[str], attributes: Mapping[str, Attribute]) -> Sequence[str]:
     """The nodes as `labels` call them: by id, unless only their names fit."""
+    if attributes.keys().isdisjoint(NAME_ATTRIBUTES):
+        return ids
     wanted = set(labels)
     if wanted.isdisjoint(ids):
         return next((names for names in distinct_names(attributes) if not wanted.isdisjoint(names)), ids)

@@ -162,21 +162,18 @@ def _ends(header: list[str], body: Grid, reading: Reading, notes: list[str], val
 
 def _numbered_ends(body: Grid, ends: tuple[int, int], known: Collection[str]) -> tuple[list[str], IntArray]:
     words, codes = body.distinct(body.codes[:, ends])
-    words = as_ids(words)
-    is_source = np.zeros(len(words), dtype=bool)
-    is_source[codes[:, 0]] = True
-    # NA is Namibia if the node table has it or, without one, if it also sends ties.
-    absent = {
-        word
-        for place, word in enumerate(words)
-        if body.notation.is_missing(word) and not (word and (word in known if known else is_source[place]))
-    }
-    ids = list(dict.fromkeys(word for word in words if word not in absent))
-    if not known:
-        ids.sort()
-        if all(map(str.isdigit, ids)):
-            ids.sort(key=len)
-    return ids, places_in(index_of(ids), words)[codes]
+    spelt = as_ids(words)
+    absent = set()
+    for word in body.notation.missing_words.intersection(words):
+        # NA is Namibia if the node table has it or, without one, if it also sends ties.
+        if not (word and (word in known if known else words.index(word) in codes[:, 0])):
+            absent.add(word)
+    if known and not absent and spelt is words:
+        return words, codes
+    ids = sorted(set(spelt) - absent)
+    if all(map(str.isdigit, ids)):
+        ids.sort(key=len)
+    return ids, places_in(index_of(ids), spelt)[codes]
 
 
 def edge_list_draft(grid: Grid, reading: Reading, known: Collection[str], two_mode: bool) -> Draft:

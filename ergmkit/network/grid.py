@@ -5,12 +5,12 @@ from __future__ import annotations
 import csv
 import io
 import re
-import warnings
 import zipfile
 from array import array
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
-from itertools import chain, count, islice
+from itertools import chain, compress, islice
+from typing import Any
 
 import attrs
 import numpy as np
@@ -21,6 +21,7 @@ from ergmkit.errors import InputError, listing, located, require, suggestion
 from ergmkit.network.cells import Notation, is_number, text_of, tidy
 from ergmkit.network.network import Attribute
 from ergmkit.network.reading import Reading, choose, foreign_errors
+from ergmkit.network.vocabulary import Vocabulary
 
 HeaderTest = Callable[[list[str]], bool]
 _TOP_ROWS = 20
@@ -56,7 +57,7 @@ class Grid:
         return [self.words[code] for code in self.codes[index].tolist()]
 
     def column(self, index: int) -> list[str]:
-        return [self.words[code] for code in self.codes[:, index].tolist()]
+        return list(map(self.words.__getitem__, self.codes[:, index].tolist()))
 
     def take(self, rows: slice | IntArray, columns: slice = slice(None)) -> Grid:
         codes = self.codes[rows, columns]
@@ -78,7 +79,7 @@ class Grid:
         used = np.zeros(len(self.words), dtype=bool)
         used[codes] = True
         renumbered = np.cumsum(used, dtype=np.int32) - 1
-        return [self.words[code] for code in np.flatnonzero(used).tolist()], renumbered[codes]
+        return list(compress(self.words, used.tolist())), renumbered[codes]
 
     def are_values(self, codes: IntArray) -> bool:
         return all(map(self.notation.is_value, self.distinct(codes)[0]))
@@ -140,15 +141,19 @@ def grid_of(
 
 def _coded(rows: Iterable[Sequence[str]]) -> tuple[list[str], IntArray, IntArray]:
     """The distinct words, all cells end to end, and each row's length."""
-    seen: dict[str, int] = defaultdict(count().__next__)
-    cells, widths, remaining = array("i"), array("i"), iter(rows)
+    seen, widths, remaining, count = Vocabulary(), array("i"), iter(rows), 0
+    parts = [seen.codes([])]
     while batch := list(islice(remaining, 256)):
-        cells.extend(map(seen.__getitem__, chain.from_iterable(batch)))
+        parts.append(seen.codes(list(chain.from_iterable(batch))))
         widths.extend(map(len, batch))
-        limits.check_limit(len(cells), limits.MAX_MATRIX_CELLS, "cells")
-    tidied: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
-    merged = np.fromiter(map(tidied.__getitem__, map(tidy, seen)), np.int32, len(seen))
-    return list(tidied), merged[np.asarray(cells)], np.asarray(widths)
+        count += len(parts[-1])
+        limits.check_limit(count, limits.MAX_MATRIX_CELLS, "cells")
+    words, cells, joined = seen.words, np.concatenate(parts), "".join(seen.words)
+    if joined.isascii() and "'" not in joined and list(map(str.strip, words)) == words:
+        return words, cells, np.asarray(widths)
+    tidied = Vocabulary()
+    merged = tidied.codes(list(map(tidy, words)))
+    return tidied.words, merged[cells], np.asarray(widths)
 
 
 def _table_in(grid: Grid, is_header: HeaderTest) -> Grid:
@@ -267,13 +272,22 @@ def _delimiter(text: str, suffix: str, is_header: HeaderTest) -> str:
     return best
 
 
+def _workbook(content: bytes) -> Any:
+    openpyxl = require("openpyxl", "formats", "Reading an Excel workbook")
+    unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist())
+    limits.check_limit(unpacked, limits.MAX_FILE_BYTES, "unpacked bytes")
+    return openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+
+
+def sheet_names(content: bytes) -> list[str]:
+    with foreign_errors("an Excel workbook"):
+        return list(_workbook(content).sheetnames)
+
+
 def sheet_grid(content: bytes, reading: Reading, is_header: HeaderTest, usual: Collection[str]) -> Grid:
     """One sheet of an Excel workbook: the one named, the only one, or the one with a `usual` name."""
-    openpyxl = require("openpyxl", "formats", "Reading an Excel workbook")
-    with foreign_errors("an Excel workbook"), warnings.catch_warnings(action="ignore"):
-        unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist())
-        limits.check_limit(unpacked, limits.MAX_FILE_BYTES, "unpacked bytes")
-        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+    with foreign_errors("an Excel workbook"):
+        book = _workbook(content)
         for sheet in book.worksheets:
             sheet.reset_dimensions()  # Some programs state them wrongly.
         sheets = {sheet.title: sheet for sheet in book.worksheets if any(map(any, sheet.values))}

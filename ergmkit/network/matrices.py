@@ -43,7 +43,7 @@ def is_matrix(grid: Grid, reading: Reading, valued: bool) -> bool:
     """Whether a grid is a matrix rather than a list of pairs. A `valued` one is a covariate."""
     if reading.format is not None:
         return reading.format == "matrix"
-    height, width = grid.codes.shape
+    height, width = map(int, grid.codes.shape)
     top = grid.row(0)
     if reading.source is not None or named_ends(top, reading) or konect_kind(grid) or min(height, width) < 2:
         return False
@@ -192,7 +192,7 @@ def sparse_draft(matrix: SparseMatrix, two_mode: bool, labels: Matrix) -> Draft:
 
 
 def _is_two_mode(matrix: Matrix, asked: bool | None) -> bool:
-    height, width = matrix.values.shape
+    height, width = map(int, matrix.values.shape)
     rows, columns = matrix.rows or [], matrix.columns or []
     if rows and rows == columns:
         return bool(asked) and all(map(str.isdigit, rows))

@@ -40,6 +40,14 @@ def tidy_pairs(pairs: ArrayLike, directed: bool) -> IntArray:
     return key_pairs(keys[np.diff(keys, prepend=-1) != 0])
 
 
+def among(keys: NDArray[np.int64], others: NDArray[np.int64]) -> BoolArray:
+    """Which keys are in `others`. Several times quicker than `np.isin` on a million pairs."""
+    if not len(others):
+        return np.zeros(len(keys), dtype=bool)
+    ordered = np.sort(others)
+    return np.asarray(ordered[np.searchsorted(ordered, keys).clip(max=len(ordered) - 1)] == keys)
+
+
 def look_up(known: Mapping[str, T], name: str, kind: str, if_none: str) -> T:
     """`known[name]`, or a message that lists what there is."""
     if isinstance(name, str) and name in known:

@@ -81,7 +81,7 @@ def _open_rows(item: Any, reading: Reading) -> Grid | Matrix:
     if isinstance(item, Mapping) and all(isinstance(key, tuple) for key in item):
         item = [(*pair, value) for pair, value in item.items()]
     iterable = (
-        isinstance(item, Iterable) and not isinstance(item, Mapping | bytes) and getattr(item, "ndim", 1)
+        isinstance(item, Iterable) and not isinstance(item, Mapping | bytes) and getattr(item, "ndim", 1) > 0
     )
     rows = list(item) if iterable else [item]
     if not all(isinstance(row, list | tuple | np.ndarray) and getattr(row, "ndim", 1) == 1 for row in rows):

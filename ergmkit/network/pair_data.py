@@ -15,7 +15,7 @@ from ergmkit.network.draft import Draft, absent_ids, counted, ids_for, index_of,
 from ergmkit.network.edge_lists import pair_table
 from ergmkit.network.grid import Grid
 from ergmkit.network.matrices import Matrix, SparseMatrix
-from ergmkit.network.network import Network, key_pairs, pair_keys, tidy_pairs
+from ergmkit.network.network import Network, among, pair_keys, tidy_pairs
 from ergmkit.network.reading import Reading
 from ergmkit.network.sources import Opened, as_draft, open_pairs
 
@@ -33,7 +33,9 @@ class Nodes:
         ids = self.network.ids
         shapes = [(ids, ids)]
         if self.modes is not None:
-            first, second = ([ids[node] for node in np.flatnonzero(self.modes == mode)] for mode in (0, 1))
+            first, second = (
+                [ids[node] for node in np.flatnonzero(self.modes == mode).tolist()] for mode in (0, 1)
+            )
             shapes += [(first, second), (second, first)]
         found = next((sides for sides in shapes if shape == tuple(map(len, sides))), None)
         if found and not self.ordered:
@@ -75,7 +77,7 @@ def with_unobserved(source: Any, reading: Reading, nodes: Nodes) -> Network:
     if listed.direction == "undirected":
         pairs = np.concatenate([pairs, pairs[:, ::-1]])
     missing = tidy_pairs(np.concatenate([network.missing, pairs]), network.directed)
-    hidden = np.isin(pair_keys(network.edges), pair_keys(missing))
+    hidden = among(pair_keys(network.edges), pair_keys(missing))
     notes = [f"{counted(hidden.sum(), 'tie')} also listed as missing, and so unobserved."] * bool(
         hidden.any()
     )
@@ -115,9 +117,9 @@ def _mirrored(pairs: IntArray, values: FloatArray) -> tuple[IntArray, FloatArray
 def _check_symmetric(graph: Draft) -> None:
     """A sparse matrix leaves out its zeros, which must mirror each other unless it is one triangle."""
     tails, heads = graph.pairs.T
-    lone = np.setdiff1d(pair_keys(graph.pairs), pair_keys(graph.pairs[:, ::-1]))
+    lone = graph.pairs[~among(pair_keys(graph.pairs), pair_keys(graph.pairs[:, ::-1]))]
     if len(lone) and (tails < heads).any() and (tails > heads).any():
-        tail, head = (graph.ids[node] for node in key_pairs(lone)[0])
+        tail, head = (graph.ids[node] for node in lone[0])
         raise InputError(f"it is not symmetric: {tail}, {head} has a value, and the reverse has none.")
 
 

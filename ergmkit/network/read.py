@@ -142,11 +142,11 @@ def _draft(file: Any, nodes: Any, reading: Reading, bipartite: Any, directed: bo
     """The ties with the node table joined."""
     with opening(file, reading) as (source, options):
         opened = open_pairs(source, options)
-    table, known = None, set()
+    table, known = None, []
     if nodes is not None:
         with opening(nodes, reading.for_another_file()) as (source, node_options):
             table = open_nodes(source, node_options)
-            known = {id for column in table.id_columns() for id in table.ids(column)}
+            known = [id for column in table.id_columns() for id in table.ids(column)]
     with opening(file, reading):
         draft = as_draft(opened, options, known, bipartite if isinstance(bipartite, bool) else None, directed)
     if table is not None:

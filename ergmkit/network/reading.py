@@ -5,6 +5,7 @@ from __future__ import annotations
 import bz2
 import gzip
 import lzma
+import warnings
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -65,6 +66,14 @@ class Reading:
         )
 
 
+class Unsettled(Exception):
+    """The cause of an InputError that one option would settle, so that a starter spec can offer it."""
+
+    def __init__(self, option: str, choices: list[Any]) -> None:
+        super().__init__(option, choices)
+        self.option, self.choices = option, choices
+
+
 def choose(offered: Mapping[str, T], name: str | None, things: str, option: str) -> T:
     """The one of a file's networks or sheets that `option` names, or the only one."""
     if not offered:
@@ -75,7 +84,7 @@ def choose(offered: Mapping[str, T], name: str | None, things: str, option: str)
         raise InputError(
             f"it holds several {things}: {listing(offered, 20)}. "
             f'Choose one, as in {option}="{next(iter(offered))}".'
-        )
+        ) from Unsettled(option, list(offered))
     if name not in offered:
         raise InputError(
             f"{option}={name!r} is not among its {things}: {listing(offered, 20)}.{suggestion(name, offered)}"
@@ -128,9 +137,10 @@ def decode(content: bytes, encoding: str) -> str:
 
 @contextmanager
 def foreign_errors(kind: str) -> Iterator[None]:
-    """Another library's parser may raise anything on a damaged file."""
+    """Another library's parser may raise anything on a damaged file, and warns of parts that we never use."""
     try:
-        yield
+        with warnings.catch_warnings(action="ignore"):
+            yield
     except InputError:
         raise
     except Exception as error:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import warnings
 from collections.abc import Iterator
 from typing import Any
 
@@ -18,7 +17,7 @@ from ergmkit.network.reading import Reading, choose, foreign_errors
 def read_r_object(content: bytes, suffix: str, reading: Reading) -> Any:
     """The draft of a `network` object, or else a pandas frame or a NumPy array."""
     rdata = require("rdata", "formats", "Reading an R file")
-    with foreign_errors("an R data file"), warnings.catch_warnings(action="ignore"):
+    with foreign_errors("an R data file"):
         parsed = rdata.parser.parse_file(io.BytesIO(content), extension=suffix)
         found = rdata.conversion.convert(parsed, default_encoding=reading.encoding)
         objects = dict(_usable(found, ""))
@@ -88,7 +87,7 @@ def _draft(network: dict[str, Any], reading: Reading) -> Draft:
         if hasattr(vector, "categories") and name in draft.attributes:
             draft.attributes[name] = with_order(draft.attributes[name], list(vector.categories))
     for name, value in settings.items():
-        if getattr(value, "shape", None) in ((count, count), (first, count - first)):
-            if getattr(value, "dtype", np.dtype(object)).kind in "biuf":
-                draft.covariates[str(name)] = _plain_matrix(value)
+        fits = getattr(value, "shape", None) in ((count, count), (first, count - first))
+        if fits and getattr(value, "dtype", np.dtype(object)).kind in "biuf":
+            draft.covariates[str(name)] = _plain_matrix(value)
     return name_nodes(draft, ("vertex.names",))
