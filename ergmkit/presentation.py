@@ -258,7 +258,7 @@ def as_section(result: Section | Table) -> Section:
 
 def literal(name: object) -> str:
     """A user's name as matplotlib must be given it, lest it be read as mathematics."""
-    return str(name).replace("$", r"\$")
+    return _CONTROLS.sub(" ", str(name)).replace("$", r"\$")
 
 
 def new_figure(

@@ -23,18 +23,17 @@ def draw_network(axes: Axes, network: Network, colour_by: str | None = None) -> 
     nodes, ties = _part(network)
     points = layout(len(nodes), ties)
     degrees = np.bincount(ties.ravel(), minlength=len(nodes))
-    sizes = min(3500 / len(nodes), 80) * (0.5 + np.sqrt(degrees / max(degrees.mean(), 1)) / 1.5)
+    sizes = np.clip(4500 / len(nodes), 6, 80) * (0.5 + np.sqrt(degrees / max(degrees.mean(), 1)) / 1.5)
     _draw_ties(axes, points, ties, network.directed)
     groups = _groups(network, colour_by)[nodes]
     levels = np.unique(groups)
-    dots = [
+    for own, colour in zip(groups == levels[:, None], COLOURS, strict=False):
         axes.scatter(points[own, 0], points[own, 1], s=sizes[own], c=colour, ec="white", lw=0.4, zorder=2)
-        for own, colour in zip(groups == levels[:, None], COLOURS, strict=False)
-    ]
     if len(levels) > 1:
         title = literal(colour_by or "mode")
-        names = [literal(level) for level in levels]
-        axes.legend(dots, names, title=title, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+        names = [literal(str(level)[:30]) for level in levels]
+        keys = [axes.plot([], [], "o", color=colour)[0] for colour in COLOURS[: len(levels)]]
+        axes.legend(keys, names, title=title, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
     if len(nodes) <= MOST_LABELS:
         for node, point in zip(nodes, points, strict=True):
             name = literal(network.ids[node][:20])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import io
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from importlib import resources
 from typing import TYPE_CHECKING, Any
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 DPI, SCREEN_DPI = 200, 100
+NO_GLYPH = "The figures' font lacks the letters of some names. Choose another in matplotlibrc."
 Figures = Callable[[], Mapping[str, "Figure | None"]]
 
 
@@ -150,7 +152,14 @@ class Page:
             return {"-".join(filter(None, words[key])): item for key, item in items.items()}
 
         drawn = figures() if self._draws else {}
-        pictures = {key: Picture.of(figure) for key, figure in drawn.items() if figure}
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.filterwarnings("always", "Glyph")
+            pictures = {key: Picture.of(figure) for key, figure in drawn.items() if figure}
+        if (
+            any("Glyph" in str(warning.message) for warning in caught)
+            and NO_GLYPH not in self.results.notices
+        ):
+            self.results.notices.append(NO_GLYPH)
         return Part(title, verdict, by_stem(tables), by_stem(pictures))
 
 

@@ -7,7 +7,7 @@ from html.parser import HTMLParser
 
 import numpy as np
 import pytest
-from doors import NETWORK, ergmkit, write_spec
+from doors import NETWORK, NODES, ergmkit, write_spec
 
 import ergmkit as ek
 from ergmkit.network import Network
@@ -103,3 +103,10 @@ def test_a_large_network_is_drawn_in_part():
     nodes, ties = _part(Network([str(i) for i in range(10_000)], path, directed=False))
     assert (len(nodes), len(ties)) == (MOST_NODES, MOST_NODES - 1)
     assert (abs(np.diff(nodes[ties])) == 1).all()
+
+
+def test_letters_that_the_font_lacks_get_one_notice(tmp_path):
+    spec = write_spec(tmp_path, nodes=NODES.replace(",a,", ",東京,").replace(",b,", ",_b,"))
+    done = ergmkit("run", spec, "--out", tmp_path / "out")
+    assert (done.status, done.err.count("font")) == (0, 1)
+    assert "東京" in (tmp_path / "out/report.html").read_text(encoding="utf-8")
