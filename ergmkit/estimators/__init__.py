@@ -15,6 +15,7 @@ def ergmkit_estimators() -> dict[str, type[Estimator]]:
         "mcmle": Mcmle,
         "firth": Firth,
         "mple": Mple,
-        "firth-mple": FirthMple, "exact": Exact,
+        "firth-mple": FirthMple,
+        "exact": Exact,
         "rao-blackwell-mple": RaoBlackwellMple,
     }

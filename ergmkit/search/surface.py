@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cached_property
 
 import attrs
@@ -27,8 +28,10 @@ class Surface:
     """The networks that agree with the observed pairs, if some are missing. They replace `target`."""
     target: FloatArray
     penalised: bool = False
+    tick: Callable[[], None] = lambda: None
 
     def at(self, params: FloatArray) -> Place:
+        self.tick()
         return Place(self, params)
 
     def look(self, params: FloatArray) -> Slope:
