@@ -108,5 +108,5 @@ def test_a_large_network_is_drawn_in_part():
 def test_letters_that_the_font_lacks_get_one_notice(tmp_path):
     spec = write_spec(tmp_path, nodes=NODES.replace(",a,", ",東京,").replace(",b,", ",_b,"))
     done = ergmkit("run", spec, "--out", tmp_path / "out")
-    assert (done.status, done.err.count("font")) == (0, 1)
+    assert (done.status, done.err.count("font lacks")) == (0, 1)
     assert "東京" in (tmp_path / "out/report.html").read_text(encoding="utf-8")
