@@ -18,6 +18,7 @@ from ergmkit.formula.expressions import check_length, compute
 from ergmkit.formula.levels import AsIs, Ranked
 from ergmkit.formula.parser import parse
 from ergmkit.formula.syntax import Call, Constant, Formula, Name, Node, label
+from ergmkit.limits import MAX_STATISTICS, check_limit
 
 T = TypeVar("T")
 
@@ -181,6 +182,7 @@ def _convert(value: Any, hint: Any) -> Any:
         return next((fit for fit in fits if fit is not MISMATCH), MISMATCH)
     if origin is tuple:
         each = options[0] if options[1:] == (...,) else Any
+        check_limit(len(value) if isinstance(value, tuple) else 1, MAX_STATISTICS, "values in one argument")
         items = tuple(_convert(item, each) for item in (value if isinstance(value, tuple) else (value,)))
         return MISMATCH if not items or any(item is MISMATCH for item in items) else items
     if origin is not Literal and origin not in KINDS:

@@ -11,14 +11,19 @@ from numpy.typing import NDArray
 
 from ergmkit.errors import InputError, suggestion
 from ergmkit.formula.syntax import Call, Constant, Name, Node, label
-from ergmkit.limits import MAX_NODES
+from ergmkit.limits import check_limit
 
 Vector = NDArray[Any]
 
 
-def check_length(length: float) -> None:
-    if not length <= MAX_NODES:
-        raise InputError(f"a vector in a formula holds at most {MAX_NODES:,} values.")
+MOST_VALUES = 1_000_000
+"""In a vector that a formula spells, such as `1:10`."""
+LONGEST_TEXT = 1000
+
+
+def check_length(length: float, limit: int = MOST_VALUES) -> None:
+    if not length <= limit:
+        raise InputError(f"a vector in a formula holds at most {limit:,} values.")
 
 
 def is_text(values: Vector) -> bool:
@@ -37,7 +42,7 @@ def paste(*parts: Vector, sep: Any = " ") -> Vector:
     joined = as_text(parts[0])
     for part in parts[1:]:
         joined = joined + as_text(np.asarray(sep)) + as_text(part)
-        if np.strings.str_len(joined).max(initial=0) > 10_000:
+        if np.strings.str_len(joined).max(initial=0) > LONGEST_TEXT:
             raise InputError("the joined text is too long for a level.")
     return joined
 
@@ -165,6 +170,9 @@ def names_in(node: Node) -> Iterator[str]:
 
 def compute(node: Node, columns: Mapping[str, Vector]) -> Vector:
     """The value of an expression whose names are `columns`."""
+    if isinstance(node, Constant) and isinstance(node.value, str):
+        check_limit(len(node.value), LONGEST_TEXT, "characters in one text")
+        return np.asarray(node.value, np.dtypes.StringDType())
     if isinstance(node, Constant) and node.value is not None:
         return np.asarray(node.value)
     if isinstance(node, Name) and node.name in columns:
@@ -177,10 +185,11 @@ def compute(node: Node, columns: Mapping[str, Vector]) -> Vector:
             f"{suggestion(node.name, FUNCTIONS)} Put the values in the node table instead."
         )
     parts, named, size = [], {}, 0
+    limit = 4 * max([MOST_VALUES, *(column.size for column in columns.values())])
     for keyword, operand in node.arguments:
         value = compute(operand, columns)
         size += value.size
-        check_length(size / 4)
+        check_length(size, limit)
         if keyword is None or node.name in ("c", "cbind", "rbind"):
             parts.append(value)
         else:
@@ -200,5 +209,7 @@ def compute(node: Node, columns: Mapping[str, Vector]) -> Vector:
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
         cause = "it needs numbers, not text" if any(map(is_text, parts)) else "check its arguments"
         raise InputError(f"cannot work out {node.text}: {cause}.") from error
-    check_length(result.size / 4)
+    if not result.size:
+        raise InputError(f"{node.text} has no values.")
+    check_length(result.size, limit)
     return result

@@ -20,7 +20,6 @@ from ergmkit.space import joint_labels
 from ergmkit.terms.kernels import operators
 from ergmkit.terms.weights import Table
 
-
 COMPARISONS = {
     "==": (0, 1, 0),
     "!=": (1, 0, 1),

@@ -84,7 +84,7 @@ class NodeFactor(BuiltIn):
         factor = context.factor(self.attr, mode=self.side.mode)
         if self.reference is None:
             factor = factor.select(without_base(self.base, self.levels, -1))
-        elif self.base is None and self.levels == -1:
+        elif self.base is None and np.array_equal(self.levels, -1):
             factor = factor.against(self.reference)
         else:
             raise InputError("give reference= or levels=, not both.")

@@ -15,9 +15,7 @@ from ergmkit.contracts import BoundTerm
 from ergmkit.formula import AttributeSpec, Factor, Levels
 from ergmkit.terms import weights
 from ergmkit.terms.base import BOTH, EVERY_SIDE, BuiltIn, Side
-from ergmkit.terms.combining import added, joint_classes, nonlinear, side_by_side, symmetrized
-from ergmkit.terms.covariates import per_tie
-from ergmkit.terms.degrees import degree_sum
+from ergmkit.terms.combining import joint_classes, symmetrized
 from ergmkit.terms.kernels import nodes, paths
 from ergmkit.terms.weights import Table, Weights
 
@@ -94,10 +92,6 @@ class IsolatedEdges(BuiltIn):
         return BoundTerm([self.name], nodes.IsolatedTies, classes=context.one_class, lower=0.0, upper=upper)
 
 
-def degree_products(context: Context) -> BoundTerm:
-    return BoundTerm([""], partial(paths.DegreeProducts, False), classes=context.one_class)
-
-
 class DegreeCorrelation(IsolatedEdges):
     """The correlation of the degrees at the two ends of a tie, or 0 where it is undefined.
 
@@ -107,12 +101,8 @@ class DegreeCorrelation(IsolatedEdges):
     name = "degcor"
 
     def declare(self, context: Context) -> BoundTerm:
-        # Over the ends of all ties, the sums of 1, d and d^2 are those over nodes of d, d^2 and d^3.
-        degrees = np.arange(context.network.n_nodes + 1.0)[:, None]
-        steps = np.hstack([np.ones_like(degrees), 2 * degrees + 1, 3 * degrees * (degrees + 1) + 1])
-        moments = degree_sum(context, BOTH, [""] * 3, Weights(steps, BOTH.most_ties(context)))
-        parts = side_by_side([moments, added([degree_products(context)], [2], [""])])
-        return nonlinear(parts, "correlation", [self.name], -1.0, 1.0)
+        kernel = partial(paths.DegreeProducts, "correlation")
+        return BoundTerm([self.name], kernel, classes=context.one_class, lower=-1.0, upper=1.0)
 
 
 class DegreeCrossProduct(IsolatedEdges):
@@ -124,5 +114,6 @@ class DegreeCrossProduct(IsolatedEdges):
     name = "degcrossprod"
 
     def declare(self, context: Context) -> BoundTerm:
-        parts = side_by_side([degree_products(context), per_tie(context, "", 1.0)])
-        return nonlinear(parts, "ratio", [self.name], 0.0, math.inf)
+        return BoundTerm(
+            [self.name], partial(paths.DegreeProducts, "mean"), classes=context.one_class, lower=0.0
+        )

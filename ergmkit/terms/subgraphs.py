@@ -44,7 +44,9 @@ def runs(context: Context, formula: Formula, name: str, shown: str, typed: str) 
     found = []
     for _, terms in itertools.groupby(context.bind(formula), lambda term: term.reach == Reach.PAIR):
         term = renamed(side_by_side(list(terms)), f"{name}({shown})~")
-        found.append(attrs.evolve(term, replacement=term.replacement and f"{name}(~{term.replacement}, {typed})"))
+        found.append(
+            attrs.evolve(term, replacement=term.replacement and f"{name}(~{term.replacement}, {typed})")
+        )
     return found
 
 

@@ -284,7 +284,7 @@ class ThreeTrail(BuiltIn):
 
     def declare(self, context: Context) -> BoundTerm:
         term = BoundTerm(
-            [self.name], partial(paths.DegreeProducts, True), classes=context.one_class, lower=0.0
+            [self.name], partial(paths.DegreeProducts, "trails"), classes=context.one_class, lower=0.0
         )
         if not context.network.directed:
             return attrs.evolve(term, replacement="gwdsp(0.5, fixed=TRUE)")

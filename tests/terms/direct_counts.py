@@ -15,7 +15,16 @@ G, H, DECAY = range(3), range(2), 0.6
 
 class Graph:
     def __init__(self, y, directed, n1, g, h, x, w, r):
-        self.y, self.directed, self.n1, self.g, self.h, self.x, self.w, self.r = y, directed, n1, g, h, x, w, r
+        self.y, self.directed, self.n1, self.g, self.h, self.x, self.w, self.r = (
+            y,
+            directed,
+            n1,
+            g,
+            h,
+            x,
+            w,
+            r,
+        )
         self.n = len(y)
         self.nodes = range(self.n)
         every = permutations(self.nodes, 2) if directed else combinations(self.nodes, 2)
@@ -37,7 +46,9 @@ class Graph:
         if n1:
             y[:n1, :n1] = y[n1:] = 0
             y = y | y.T
-        return Graph(y, self.directed and not n1, n1, self.g[nodes], self.h[nodes], self.x[nodes], self.w[cut], None)
+        return Graph(
+            y, self.directed and not n1, n1, self.g[nodes], self.h[nodes], self.x[nodes], self.w[cut], None
+        )
 
     def centres(self, side):
         return {"b1": self.nodes[: self.n1], "b2": self.nodes[self.n1 :]}.get(side, self.nodes)
@@ -83,7 +94,9 @@ def alternating(g, weight):
 
 
 def triples(g, cyclic):
-    count = sum(g.y[i, j] & g.y[j, k] & (g.y[k, i] if cyclic else g.y[i, k]) for i, j, k in permutations(g.nodes, 3))
+    count = sum(
+        g.y[i, j] & g.y[j, k] & (g.y[k, i] if cyclic else g.y[i, k]) for i, j, k in permutations(g.nodes, 3)
+    )
     return count / (3 if cyclic else 1)
 
 
@@ -145,7 +158,12 @@ def through_ties(g, side):
 
 def leaves(g, side, centre, *wanted):
     """Two-stars with the centre at a level of g and the leaves at these levels of g."""
-    couples = (pair for node in g.centres(side) if g.g[node] == centre for pair in combinations(g.around("", node), 2))
+    couples = (
+        pair
+        for node in g.centres(side)
+        if g.g[node] == centre
+        for pair in combinations(g.around("", node), 2)
+    )
     return sum(sorted(g.g[list(pair)]) == list(wanted) for pair in couples)
 
 
@@ -172,7 +190,7 @@ def log(value):
 def pair_states(g):
     if not g.directed:
         return g.total(lambda i, j: g.w[i, j])
-    return [(np.triu(g.w, 1) * (g.y == a) * (g.y.T == b)).sum() for a, b in [(1, 1), (1, 0), (0, 1)]]
+    return [(np.triu(g.w, 1) * (g.y == a) * (b == g.y.T)).sum() for a, b in [(1, 1), (1, 0), (0, 1)]]
 
 
 def two_sets(g):
@@ -271,12 +289,19 @@ def sided(s):
         f"{node}cov(~log(x))": lambda g: np.log(g.x[g.ends(s)]).sum(),
         f"{node}factor('g', reference=1)": lambda g: [sum(g.g[g.ends(s)] == level) for level in (0, 2)],
         f"{node}covrange('x')": lambda g: spread(g, s),
-        f"{node}factordistinct('g', 1:2)": lambda g: sum(len({*g.g[g.around(s, i)]} - {2}) for i in g.centres(s)),
+        f"{node}factordistinct('g', 1:2)": lambda g: sum(
+            len({*g.g[g.around(s, i)]} - {2}) for i in g.centres(s)
+        ),
         f"{s}degree(c(2, 0, 3, 40))": lambda g: [sum(g.degrees(s) == d) for d in (2, 0, 3, 40)],
-        f"{s}degree(0:1, 'g', levels=-2)": lambda g: [sum(g.degrees(s, level) == d) for level in (0, 2) for d in H],
+        f"{s}degree(0:1, 'g', levels=-2)": lambda g: [
+            sum(g.degrees(s, level) == d) for level in (0, 2) for d in H
+        ],
         f"{s}degree(0:1, 'g', TRUE)": lambda g: [sum(g.inside().degrees(s) == d) for d in H],
         f"{s}degrange(0, 2, 'g', TRUE, 2)": lambda g: sum(g.inside().degrees(s, 1) < 2),
-        f"{s}degrange(1:2, c(3, Inf))": lambda g: [sum(np.isin(g.degrees(s), (1, 2))), sum(g.degrees(s) >= 2)],
+        f"{s}degrange(1:2, c(3, Inf))": lambda g: [
+            sum(np.isin(g.degrees(s), (1, 2))),
+            sum(g.degrees(s) >= 2),
+        ],
         f"{s or 'k'}star(1:4)": lambda g: [stars(g.degrees(s), k) for k in (1, 2, 3, 4)],
         f"{s or 'k'}star(2, 'g')": lambda g: stars(g.inside().degrees(s), 2),
         f"gw{s}degree(0.6, FALSE)": lambda g: curved(g.degrees(s)),
@@ -298,7 +323,9 @@ def one_mode(s):
         f"{s}mindegree(c(0, 2))": lambda g: [sum(g.degrees(s) >= d) for d in (0, 2)],
         f"{s}dsp(0:2)": lambda g: [sum(shared(g) == d) for d in G],
         f"gw{s}dsp(0.6, FALSE)": lambda g: curved(shared(g)),
-        f"{s}nodematch('g', TRUE, {by}='h')": lambda g: [sum(matching_paths(g, s, a, b)) for a in G for b in H],
+        f"{s}nodematch('g', TRUE, {by}='h')": lambda g: [
+            sum(matching_paths(g, s, a, b)) for a in G for b in H
+        ],
         f"{s}nodematch('g', alpha=0.5)": lambda g: sum(np.sqrt(matching_paths(g, s, a)).sum() for a in G),
         f"{s}nodematch('g', TRUE, alpha=0, {by}='h')": lambda g: [
             np.count_nonzero(matching_paths(g, s, a, b)) for a in G for b in H

@@ -67,7 +67,11 @@ def network_of(graph, sparse=False):
 @pytest.fixture(scope="module")
 def networks():
     rng = np.random.default_rng(0)
-    return {(kind, sparse): network_of(random_graph(kind, 0.3, rng), sparse) for kind in "UDB" for sparse in (0, 1)}
+    return {
+        (kind, sparse): network_of(random_graph(kind, 0.3, rng), sparse)
+        for kind in "UDB"
+        for sparse in (0, 1)
+    }
 
 
 def state_of(network, terms, ties):
@@ -94,7 +98,9 @@ def test_the_examples_cover_every_term():
 @every_case
 def test_statistics_changes_and_bounds_match_a_direct_count(formula, kind, networks):
     rng = np.random.default_rng(2)
-    for sparse, density in enumerate([0, 0.15, 0.4, 0.75] + [1] * ("cycle" not in formula and "trail" not in formula)):
+    for sparse, density in enumerate(
+        [0, 0.15, 0.4, 0.75] + [1] * ("cycle" not in formula and "trail" not in formula)
+    ):
         if "trail" in formula and density > 0.5:
             continue
         network = networks[kind, sparse % 2]
@@ -184,7 +190,10 @@ def test_isolated_nodes_change_nothing(n, directed):
     """Larger networks are stored, and their shared partners counted, in other ways."""
     kinds = ["OTP", "ITP", "RTP", "OSP", "ISP"][: 5 if directed else 1]
     formula = " + ".join(f"gw{letter}sp(0.7, TRUE, type='{kind}')" for letter in "edn" for kind in kinds)
-    formula += " + triangle + threetrail + cycle(4) + esp(1:3) + dsp(1:3)" + " + transitive + simmelianties" * directed
+    formula += (
+        " + triangle + threetrail + cycle(4) + esp(1:3) + dsp(1:3)"
+        + " + transitive + simmelianties" * directed
+    )
     rng = np.random.default_rng(n)
     pairs = np.argwhere(~np.eye(40, dtype=bool) if directed else ~np.tri(40, dtype=bool))
     ties = pairs[rng.random(len(pairs)) < np.where(pairs.min(axis=1) == 0, 0.9, 0.05 + 0.1 * directed)]

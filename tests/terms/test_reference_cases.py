@@ -14,7 +14,9 @@ from ergmkit.model import build_model, statistics
 from ergmkit.pseudolikelihood import Design
 from ergmkit.terms import TERMS
 
-FURTHER = [json.loads(line) for line in Path(__file__).with_name("further_cases.jsonl").read_text().splitlines()]
+FURTHER = [
+    json.loads(line) for line in Path(__file__).with_name("further_cases.jsonl").read_text().splitlines()
+]
 UNCONSTRAINED = [case for case in load_cases("mple") if not case.get("constraints")]
 
 
@@ -26,7 +28,9 @@ def test_statistics(case):
     np.testing.assert_allclose(list(found.values()), case["values"], rtol=1e-10, atol=1e-10)
     # R calls the directed dyadcov dyad-independent, though the two ties of a pair interact.
     independent = case["dyad_independent"] and not (case["term"] == "dyadcov" and case["directed"])
-    assert all(term.reach == Reach.PAIR for term in bind_terms(case["formula"], network, TERMS)) == independent
+    assert (
+        all(term.reach == Reach.PAIR for term in bind_terms(case["formula"], network, TERMS)) == independent
+    )
 
 
 @pytest.mark.parametrize("case", UNCONSTRAINED, ids=lambda case: case["id"])

@@ -151,18 +151,14 @@ cdef class Product(Reader):
 
 
 cdef enum:
-    RATIO, CORRELATION, EXP, LOG
+    RATIO, EXP, LOG
 
 cdef double LOG_OF_ZERO = -1 / sqrt(2.220446049250313e-16)      # as in R
 
 
 cdef inline double apply(int function, const double* x) noexcept nogil:
-    cdef double spread
     if function == RATIO:
         return x[0] / x[1] if x[1] != 0 else 0
-    if function == CORRELATION:     # from the count and the sums of x, x^2 and xy, where y is distributed as x
-        spread = x[0] * x[2] - x[1] * x[1]
-        return (x[0] * x[3] - x[1] * x[1]) / spread if spread > 0 else 0
     return exp(x[0]) if function == EXP else log(x[0]) if x[0] > 1e-9 else LOG_OF_ZERO
 
 
@@ -174,8 +170,8 @@ cdef class Nonlinear(Reader):
 
     def __init__(self, term, function):
         Reader.__init__(self, term)
-        self.function = ["ratio", "correlation", "exp", "log"].index(function)
-        self.arity = [2, 4, 1, 1][self.function]
+        self.function = ["ratio", "exp", "log"].index(function)
+        self.arity = 2 if self.function == RATIO else 1
         self.running = np.zeros(len(term.names)) + term.empty
         self.results = np.array([
             apply(self.function, &self.running[at]) for at in range(0, len(term.names), self.arity)
@@ -191,7 +187,7 @@ cdef class Nonlinear(Reader):
 
     cdef void toggle(self, Graph* graph, int32_t i, int32_t j, bint present, Changes* out) noexcept nogil:
         """Emit the changes or, if `out` is NULL, keep the new values."""
-        cdef double[4] moved
+        cdef double[2] moved
         cdef double result, sign = 1 - 2 * present
         cdef int32_t at = 0, run, first, k
         cdef const Change* entries = self.seen.entries

@@ -263,19 +263,62 @@ cdef inline int64_t neighbour_degrees(
     return total
 
 
-cdef class DegreeProducts(TermKernel):
-    """Undirected: the sum over ties of the product of their ends' degrees or, with `trails`, three-trails."""
-    cdef bint trails
+cdef struct Moments:        # over both ends of every tie: the sums of 1, d, d^2 and d times the other end's d
+    double ends, degrees, squares, products
 
-    def __init__(self, trails):
-        self.trails = trails
+
+cdef enum:
+    TRAILS, MEAN_PRODUCT, CORRELATION
+
+
+cdef class DegreeProducts(TermKernel):
+    """Undirected three-trails, or the mean product or the correlation of the degrees at the ends of a tie."""
+    cdef int function
+    cdef int64_t[::1] around        # the sum of the degrees of each node's neighbours
+    cdef Moments now
+    cdef double value
+
+    def __init__(self, function):
+        self.function = ["trails", "mean", "correlation"].index(function)
+
+    cdef int reset(self, Graph* graph) except -1:
+        self.around, self.stateful = np.zeros(graph.n, np.int64), True
+        return 0
+
+    cdef inline double after(
+        self, const Graph* graph, int32_t i, int32_t j, bint present, Moments* moved
+    ) noexcept nogil:
+        """The statistic once the pair is toggled."""
+        cdef double a = degree(graph, OUT, i) - present, b = degree(graph, OUT, j) - present
+        cdef double sign = 1 - 2 * present, others = self.around[i] + self.around[j] - present * (a + b + 2)
+        moved.ends = self.now.ends + sign * 2
+        moved.degrees = self.now.degrees + sign * 2 * (a + b + 1)
+        moved.squares = self.now.squares + sign * (3 * (a * (a + 1) + b * (b + 1)) + 2)
+        moved.products = self.now.products + sign * 2 * (others + (a + 1) * (b + 1))
+        if self.function == TRAILS:
+            return (moved.products + moved.ends) / 2 - moved.degrees
+        if self.function == MEAN_PRODUCT:
+            return moved.products / moved.ends if moved.ends else 0
+        cdef double centre = moved.degrees * moved.degrees, spread = moved.ends * moved.squares - centre
+        return (moved.ends * moved.products - centre) / spread if spread > 0 else 0
 
     cdef void change(self, Graph* graph, int32_t i, int32_t j, bint present, Changes* out) noexcept nogil:
-        cdef int64_t first = degree(graph, OUT, i) - present, second = degree(graph, OUT, j) - present
-        cdef int64_t value = neighbour_degrees(graph, OUT, i, OUT, j) + neighbour_degrees(graph, OUT, j, OUT, i)
-        value += first * second + (-first - second if self.trails else first + second + 1)
-        if value:
-            emit(out, 0, value)
+        cdef Moments moved
+        cdef double value = DegreeProducts.after(self, graph, i, j, present, &moved) - self.value
+        if value != 0:
+            emit(out, 0, value * (1 - 2 * present))
+
+    cdef void commit(self, Graph* graph, int32_t i, int32_t j, bint present) noexcept nogil:
+        cdef int32_t at, end, sign = 1 - 2 * present
+        cdef int32_t[2] ends = [i, j]
+        cdef int64_t* around = &self.around[0]
+        cdef List others
+        self.value = DegreeProducts.after(self, graph, i, j, present, &self.now)
+        for end in range(2):
+            others = neighbours(graph, OUT, ends[end])[0]
+            for at in range(others.size):
+                around[others.items[at]] += sign
+            around[ends[1 - end]] += sign * (others.size + sign)
 
 
 cdef class DirectedTrails(TermKernel):
