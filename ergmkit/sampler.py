@@ -46,11 +46,13 @@ class Sampler:
         model, ties = self.model, self.model.n_free_ties
         seeds = rng.spawn(n_chains)
         self.chains = work.map(lambda seed: new_chain(model, seed), seeds, heavy=ties > 20_000)
-        self.most_ties = 4 * ties + 2000
+        self.most_ties = 3 * ties + 300
         """A chain with more free ties than this has run away."""
         self.shortest_time = max(min(model.space.size, 4 * ties) / 4, 2.0)
         self.time = 12 * self.shortest_time
         """The present estimate of the steps that one effective draw takes."""
+        self.quickest_time = math.inf
+        """The least such estimate from a sample that mixed."""
         self.latest: Sample | None = None
         self._pins = Pins(model)
 
@@ -120,7 +122,7 @@ class Sampler:
             wanted = latest.steps * min(effective_size / latest.effective_size, 4)
             latest = self.extend(latest, min(wanted, most_steps) - latest.steps)
         self.latest = latest
-        self._learn(latest)
+        self.learn(latest)
         return latest
 
     def extend(self, sample: Sample, steps: float) -> Sample:
@@ -134,11 +136,13 @@ class Sampler:
     def _length(self, effective_size: float) -> int:
         return max(math.ceil(effective_size * DRAWS_PER_EFFECTIVE / len(self.chains)), 8)
 
-    def _learn(self, sample: Sample) -> None:
+    def learn(self, sample: Sample) -> None:
         """A short sample says little about its own correlation time, and one that never mixed even less."""
         trust = sample.effective_size / (sample.effective_size + 15)
         self.time *= (sample.correlation_time * sample.interval / self.time) ** trust
         self.time = max(self.time, self.shortest_time)
+        if trust > 0.5:
+            self.quickest_time = min(self.quickest_time, self.time)
 
     def _settle_pins(self, params: FloatArray, taper: Taper | None) -> None:
         """Adapt the pins' costs in short runs, until most draws are kept."""

@@ -20,7 +20,7 @@ NEAR = 1.0
 FIRST_RADIUS = 2.0
 MIXED = 10
 """Effective draws below which the chains are taken to disagree."""
-MOST_REFUSALS = 4
+MOST_REFUSALS = 5
 MOST_STEPS = 60
 MOST_MISSING_INFORMATION = 0.85
 
@@ -82,7 +82,7 @@ class Ascent:
     @property
     def patience(self) -> float:
         """Steps of one chain, after which a mode that it has not left counts as closed."""
-        return max(300_000, 60 * self._time)
+        return max(300_000, 100 * min(self._time, self.sampler.quickest_time))
 
     def mark(self) -> None:
         self._networks, self._time = self.sampler.save(), self.sampler.time
@@ -99,6 +99,11 @@ class Ascent:
         self, params: FloatArray, size: float, taper: Taper | None = None, patience: float = 2.5
     ) -> Point:
         return self.point(self.sampler.draw(params, size, taper, patience))
+
+    def pilot(self, params: FloatArray, size: float, taper: Taper | None) -> Point:
+        """A visit that is cut short where the chains mix far worse than they have elsewhere."""
+        affordable = len(self.sampler.chains) * self.patience / self.sampler.time
+        return self.visit(params, min(size, affordable), taper, min(2.5, affordable / size))
 
     def point(self, sample: Sample) -> Point:
         problem, given = self.problem, None
@@ -129,7 +134,7 @@ class Ascent:
     def approach(self, params: FloatArray, taper: Taper | None = None, effort: float = 1.0) -> Point:
         """A well-mixed point NEAR the solution. Raises Runaway when steps towards it keep failing."""
         size, radius, refusals = self.pilot_size * effort, FIRST_RADIUS, 0
-        here, anchor = self.visit(params, size, taper), None
+        here, anchor, least = self.pilot(params, size, taper), None, math.inf
         if taper is None and self._unlike_the_data(here):
             raise self.astray(here.sample)
         for _ in range(MOST_STEPS):
@@ -141,27 +146,41 @@ class Ascent:
                 if here.mixed:
                     anchor = here
                     self.mark()
-                here, radius = self._advance(here, min(radius, here.distance), size)
+                least = min(least, self._misfit(here))
+                here, radius = self._advance(here, radius, size, least)
             except Runaway:
                 refusals += 1
                 if anchor is None or refusals > MOST_REFUSALS:
                     raise
                 self.retreat()
-                here, radius = anchor, min(radius, anchor.distance) / 2.5
+                here, radius, size = anchor, self._reach(anchor, radius) / 2.5, 1.5 * size
         raise self.astray(here.sample)
 
-    def _advance(self, here: Point, radius: float, size: float) -> tuple[Point, float]:
-        """One step, and the radius for the next, by how much of the predicted gain came true."""
+    def _reach(self, here: Point, radius: float) -> float:
+        """The length of the next step, which changes the log-odds of a typical toggle by at most 2."""
+        scale = self.problem.scale
+        change = scale.metric.length(here.step()) / math.sqrt(scale.n_toggles)
+        return min(radius, here.distance / max(change / 2, 1))
+
+    def _advance(self, here: Point, radius: float, size: float, least: float) -> tuple[Point, float]:
+        """One step, and the radius for the next, by how much of the predicted gain came true.
+
+        The misfit may not grow far past the `least` so far. Its metric is fixed, so the steps cannot wander.
+        """
+        radius = self._reach(here, radius)
         step = here.step(radius)
-        there = self.visit(here.params + step, size, here.sample.taper)
+        there = self.pilot(here.params + step, size, here.sample.taper)
+        spread = math.sqrt(np.sum(self.problem.scale.metric.inverse * here.sample.covariance))
         predicted = radius * (here.distance - radius / 2)
         gained = step @ (here.score + there.score) / 2
-        if gained < -0.5 * radius or (not there.mixed and self._unlike_the_data(there)):
+        if gained < -0.5 * radius or self._misfit(there) > 1.5 * least + spread:
             raise self.astray(there.sample)
         factor = 3.0 if gained > 0.85 * predicted else 1.5 if gained > 0.4 * predicted else 0.6
         return there, radius * factor
 
+    def _misfit(self, point: Point) -> float:
+        return self.problem.scale.metric.distance(point.score)
+
     def _unlike_the_data(self, point: Point) -> bool:
         """Whether the mean is off by more than the statistics' own size, as if every tie were wrong."""
-        scale = self.problem.scale
-        return scale.metric.distance(point.score) > 1.5 * math.sqrt(scale.n_toggles) + 5
+        return self._misfit(point) > 1.5 * math.sqrt(self.problem.scale.n_toggles) + 5

@@ -24,7 +24,8 @@ FADE = 4.0
 FAINT = 0.15
 """The share of the curvature below which a taper no longer shapes the sample, and is lifted."""
 MOST_SETBACKS = 2
-MOST_LEVELS = 24
+PATIENCE_FOR_SETBACKS = 25
+MOST_LEVELS = 30
 
 
 @attrs.frozen(eq=False)
@@ -80,19 +81,21 @@ class Ladder(Generic[T]):
         """
         ascent = self.ascent
         point, setbacks = self._first_level(start.params), 0
+        last_step = ascent.sampler.steps + PATIENCE_FOR_SETBACKS * ascent.patience
         for _ in range(MOST_LEVELS):
             taper = point.sample.taper
             assert taper is not None
             self.matched = params = point.params + point.step()
             share = np.linalg.eigvals(taper.stiffness @ point.sample.covariance).real.max()
-            effort = FADE**setbacks
+            # Where the taper alone holds the chains together, small changes to it matter more.
+            effort, fade = FADE**setbacks, FADE if share < 1 else 2.0
             try:
                 if share < FAINT / effort:
                     return self.finish(ascent.approach(params, effort=effort))
-                point = ascent.approach(params, Taper(point.target, taper.stiffness / FADE), effort)
+                point = ascent.approach(params, Taper(point.target, taper.stiffness / fade), effort)
             except Runaway:
                 setbacks += 1
-                if setbacks > MOST_SETBACKS:
+                if setbacks > MOST_SETBACKS or ascent.sampler.steps > last_step:
                     raise
                 ascent.restart()
                 point = ascent.approach(params, taper, effort * FADE)

@@ -20,6 +20,7 @@ LEAST_SIZE = 100
 """Effective draws for standard errors that are good to about 7%."""
 MOST_R_HAT = 1.1
 MOST_ROUNDS = 60
+PATIENCE_FOR_SLOW_CHAINS = 20
 
 
 @attrs.frozen(eq=False)
@@ -101,6 +102,9 @@ class Refinement:
             growth = max(min(solution.precision, 1.0) ** 2 / aim**2, least_steps / self.steps)
             if growth <= 1 and self._settled():
                 return solution
+            slow = self.ascent.sampler.time > self.ascent.patience / 2
+            if slow and growth > 2 and self.steps > PATIENCE_FOR_SLOW_CHAINS * self.ascent.patience:
+                break
             self._report(growth)
             # Most of the steps are kept for when the estimate has stopped moving.
             self._add(
@@ -134,6 +138,7 @@ class Refinement:
             raise ascent.astray(point.sample)
         near = [old for old in self.points if point.metric.length(old.params - point.params) < 1.5 * NEAR]
         self.points = [*near, point]
+        ascent.sampler.learn(point.sample)
         self.solution = self.solve(self.points)
 
     def _report(self, growth: float) -> None:
