@@ -156,5 +156,10 @@ class Estimator(ABC):
         """Whether the estimate exists even at a boundary, so that no limiting model is needed."""
         return False
 
+    @property
+    def maximises_likelihood(self) -> bool:
+        """Whether this is a simulated MLE, so that cheap pilot samples may find its decays for it."""
+        return False
+
     @abstractmethod
     def fit(self, problem: Problem) -> Estimate: ...

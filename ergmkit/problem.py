@@ -11,6 +11,7 @@ import numpy as np
 
 from ergmkit.annealing import Annealer
 from ergmkit.arrays import FloatArray, IntArray
+from ergmkit.chains import prepared
 from ergmkit.contracts import Proposal, Start, Tuner
 from ergmkit.model import Model
 from ergmkit.numerics.logistic import LogisticFit
@@ -38,6 +39,8 @@ class Problem:
     progress: Callable[[Progress], None] | None = None
     workers: Workers = attrs.field(factory=Workers)
     """Where `replication.replicate` runs."""
+    networks: list[IntArray] | None = None
+    """Ties from which the chains carry on, left by a similar problem."""
     work: Work = attrs.field()
 
     @work.default
@@ -68,7 +71,7 @@ class Problem:
 
     @cached_property
     def tuner(self) -> Tuner:
-        return self.proposal.prepare(self.model)
+        return prepared(self.proposal, self.model)
 
     @cached_property
     def sampler(self) -> Sampler:
@@ -80,7 +83,7 @@ class Problem:
     @cached_property
     def origins(self) -> list[IntArray]:
         """Where the sampler's chains start: half at an annealed network, and half at the observed one."""
-        return [Annealer(self, self.rng).cool(), self.model.network.edges] * (N_CHAINS // 2)
+        return self.networks or [Annealer(self, self.rng).cool(), self.model.network.edges] * (N_CHAINS // 2)
 
     @cached_property
     def given_observed(self) -> Problem | None:
@@ -93,4 +96,4 @@ class Problem:
 
     def derive(self, **changes: Any) -> Problem:
         """A problem with these fields changed, its own random numbers, and the same clock and threads."""
-        return attrs.evolve(self, **{"seed": int(self.rng.integers(1 << 62)), **changes})
+        return attrs.evolve(self, **{"seed": int(self.rng.integers(1 << 62)), "networks": None, **changes})

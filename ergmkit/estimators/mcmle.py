@@ -18,6 +18,10 @@ from ergmkit.search.ladder import Ladder
 class Mcmle(Estimator):
     """Monte Carlo maximum likelihood, which recovers from a poor start. Exact if pairs are independent."""
 
+    @property
+    def maximises_likelihood(self) -> bool:
+        return True
+
     def fit(self, problem: Problem) -> Estimate:
         if problem.model.dyad_independent and problem.targets is None:
             return logistic_estimate(problem)

@@ -76,5 +76,6 @@ def check_models(network: Network, models: Mapping[str, tuple[Model, ModelOption
     for name, (model, model_options, options) in models.items():
         with located(f"models.{name}") if len(models) > 1 else nullcontext():
             targets = target_statistics(model, model_options.target_stats)
-            findings[name] = check_model(options.problem(model, 0, targets=targets))
+            finite = options.resolved().estimator.always_finite
+            findings[name] = check_model(options.problem(model, 0, targets=targets), finite)
     return Check(network, {name: model for name, (model, _, _) in models.items()}, findings)

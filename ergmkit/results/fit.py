@@ -13,6 +13,7 @@ import attrs
 import numpy as np
 
 from ergmkit.arrays import FloatArray
+from ergmkit.checks import in_the_limit
 from ergmkit.contracts import Status
 from ergmkit.errors import FitError, InputError
 from ergmkit.model import Model
@@ -143,9 +144,11 @@ class Fit:
 
     @cached_property
     def _fitted(self) -> tuple[Model, FloatArray]:
-        if np.isnan(self.params).any():
+        if np.isnan(self.params).any() and not self.usable:
             raise FitError(self)
-        return self.model.at(self.params)
+        # An undefined coefficient of a usable fit has no effect, so any value will do.
+        stand_ins = self.model.reported(np.zeros(len(self.model.free)))
+        return self.model.at(np.where(np.isnan(self.params), stand_ins, self.params))
 
     @property
     def free_params(self) -> FloatArray:
@@ -154,12 +157,13 @@ class Fit:
 
     def problem(self, seed: int | None = None, threads: int | None = None, **others: Any) -> Problem:
         """The fitted model, ready to simulate from at `free_params`. By default with the fit's own seed."""
-        return attrs.evolve(self.fit_options, start="auto", time_limit=None).problem(
+        problem = attrs.evolve(self.fit_options, start="auto", time_limit=None).problem(
             self._fitted[0],
             self.seed if seed is None else checked_seed(seed),
             self.threads if threads is None else checked_count("threads", threads),
             **others,
         )
+        return in_the_limit(problem)
 
     def simulate(
         self,

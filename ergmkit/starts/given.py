@@ -8,6 +8,7 @@ import numpy as np
 from ergmkit.arrays import FloatArray
 from ergmkit.contracts import Start, StartingPoint
 from ergmkit.errors import InputError, listing
+from ergmkit.model import Model
 from ergmkit.problem import Problem
 
 
@@ -17,8 +18,8 @@ class Given(Start):
 
     params: FloatArray
 
-    def find(self, problem: Problem) -> StartingPoint:
-        model = problem.model
+    def values(self, model: Model) -> FloatArray:
+        """One for each of the model's names."""
         values = np.zeros(len(model.names))
         estimated = np.array([not term.offset for term in model.owners], bool)
         if len(self.params) == len(values):
@@ -30,6 +31,11 @@ class Given(Start):
                 f"start has {len(self.params)} numbers, but the model has {len(values)} coefficients: "
                 f"{listing(model.names)}."
             )
+        return values
+
+    def find(self, problem: Problem) -> StartingPoint:
+        model = problem.model
+        values = self.values(model)
         for curve in model.curves:
             values[curve.slope] = values[curve.weight] * (values[curve.slope] - curve.decay)
         if not np.isfinite(values[model.free]).all():
