@@ -218,6 +218,8 @@ cdef struct Move:
     int32_t tails[MAX_TOGGLES]
     int32_t heads[MAX_TOGGLES]
     double ratio            # q(back) / q(forth), which is 1 unless set
+    const int32_t* long_tails       # the two arrays above, unless pointed at longer ones of the kernel's own
+    const int32_t* long_heads
 
 
 cdef inline uint64_t random_bits(Rng* rng) noexcept nogil:

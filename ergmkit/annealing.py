@@ -14,7 +14,7 @@ import attrs
 import numpy as np
 
 from ergmkit.arrays import FloatArray, IntArray
-from ergmkit.chains import Taper, edges_of, new_chain, walled_columns
+from ergmkit.chains import Taper, edges_of, new_chain, prepared, walled_columns
 from ergmkit.engine.chain import Chain
 from ergmkit.network.network import Network, key_pairs, pair_keys
 
@@ -58,7 +58,7 @@ class Annealer:
         self.problem, self.model, self.targets = problem, problem.model, problem.observed
         self.unit = problem.scale.metric.inverse * problem.scale.n_toggles
         self.params = np.zeros(len(self.targets))
-        self.tuner = problem.proposal.prepare(self.model)
+        self.tuner = prepared(problem.proposal, self.model)
         self.chain = self._origin(origin, rng)
 
     @property

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 import attrs
 import numpy as np
 
+from ergmkit.abi import ProposalKernel
 from ergmkit.arrays import FloatArray, IntArray
+from ergmkit.contracts import Proposal, Tuner
 from ergmkit.engine.chain import Chain
+from ergmkit.errors import InputError
 from ergmkit.model import Model
 from ergmkit.network.network import key_pairs
 
@@ -24,6 +28,23 @@ def new_chain(model: Model, rng: np.random.Generator, edges: IntArray | None = N
     return chain
 
 
+def prepared(proposal: Proposal, model: Model) -> Tuner:
+    """The proposal's tuner, which refuses a kernel whose `conserves` lacks something that the model keeps."""
+    tuner = proposal.prepare(model)
+
+    def checked(params: FloatArray, count: int) -> Sequence[ProposalKernel]:
+        kernels = tuner(params, count)
+        if not all(model.conserved <= set(getattr(kernel, "conserves", ())) for kernel in kernels):
+            raise InputError(
+                f"the proposal {type(proposal).__name__} does not say that its moves keep to the constraint "
+                f"{model.constraints}. Use a built-in proposal. A kernel that does keep to it says so with "
+                f"the attribute conserves = {tuple(sorted(model.conserved))}."
+            )
+        return kernels
+
+    return checked if model.conserved else tuner
+
+
 def edges_of(chain: Chain) -> IntArray:
     return key_pairs(chain.keys())
 
@@ -32,7 +53,7 @@ def walled_columns(model: Model, params: FloatArray) -> FloatArray:
     """A coefficient for every column, with the infinite ones so large that no move gets past them."""
     # Within a swap the walls must cancel without drowning the other terms.
     columns = np.nan_to_num(model.columns, posinf=1, neginf=-1)
-    columns[np.isinf(model.columns)] *= 1e6 if model.conserved else 1e100
+    columns[np.isinf(model.columns)] *= 1e6 if model.conserved or not model.bounds_connected else 1e100
     columns[model.free] = params
     return columns
 

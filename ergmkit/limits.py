@@ -15,6 +15,10 @@ MAX_FILE_BYTES = 2_000_000_000
 """Bytes in a data file, once unpacked."""
 MAX_MATRIX_CELLS = 400_000_000
 """Cells in a table, or in a matrix that is stored in full."""
+MAX_PAIRS_VISITED = 1_000_000_000
+"""Pairs that a constraint asks about one by one."""
+MAX_PAIRS_LISTED = 50_000_000
+"""Pairs that a constraint lists as free, or as fixed."""
 MAX_INTERVAL = 10**12
 """Steps between two simulated networks."""
 FINEST_PRECISION = 1e-6

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import Literal
 
 import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ergmkit.arrays import BoolArray, FloatArray, IntArray
-from ergmkit.binding import bind_terms
+from ergmkit.binding import Context, bind_terms
+from ergmkit.constraints import Conserved, sample_space, toggles_connect
 from ergmkit.contracts import BoundTerm, Curve, Reach, Term
 from ergmkit.engine.state import State
 from ergmkit.errors import InputError, listing
@@ -19,7 +19,6 @@ from ergmkit.network import Network
 from ergmkit.space import PairSpace
 
 Terms = Mapping[str, Callable[..., Term]]
-Conserved = Literal["edges", "out", "in"]
 
 
 @attrs.frozen(eq=False)
@@ -89,7 +88,10 @@ class Model:
 
     @cached_property
     def observed_columns(self) -> FloatArray:
-        return self.observed_state.statistics
+        """The values at which columns are pinned. A bound may need unobserved ties, but has no breach."""
+        columns = self.observed_state.statistics
+        columns[len(self.names) :] = 0
+        return columns
 
     @property
     def observed(self) -> FloatArray:
@@ -177,8 +179,20 @@ def build_model(
     constraints: str | None = None,
     offset_coef: Sequence[float] | None = None,
 ) -> Model:
-    bound = bind_terms(formula, network, terms)
-    return Model(network, formula, terms, bound, _offsets(bound, offset_coef), PairSpace.of(network))
+    space = sample_space(constraints or "", Context(network, terms))
+    bound = bind_terms(formula, space.network, terms)
+    return Model(
+        space.network,
+        formula,
+        terms,
+        bound,
+        _offsets(bound, offset_coef),
+        space.pairs,
+        constraints or "",
+        space.conserved,
+        tuple(bounds.term() for bounds in space.bounds),
+        not space.bounds or (not space.conserved and toggles_connect(space.bounds)),
+    )
 
 
 def statistics(network: Network, formula: str, terms: Terms) -> dict[str, float]:

@@ -96,13 +96,13 @@ cdef class Chain(State):
         cdef int32_t i, j, at = 0
         cdef bint present
         cdef double sign, rise = 0
-        move.size, move.ratio = 0, 1
+        move.size, move.ratio, move.long_tails, move.long_heads = 0, 1, move.tails, move.heads
         self.proposal.propose(graph, &self.rng, &move)
         if not move.size:
             return
         clear_changes(&self.tally)
         while True:
-            i, j = move.tails[at], move.heads[at]
+            i, j = move.long_tails[at], move.long_heads[at]
             present = has_tie(graph, i, j)
             sign = 1 - 2 * present
             self.tally.changes.score += sign * self.bias
@@ -123,7 +123,8 @@ cdef class Chain(State):
             return
         while at:
             at -= 1
-            self.toggle(move.tails[at], move.heads[at], has_tie(graph, move.tails[at], move.heads[at]))
+            i, j = move.long_tails[at], move.long_heads[at]
+            self.toggle(i, j, has_tie(graph, i, j))
 
     cdef inline bint keeps_draw(self) noexcept nogil:
         cdef bint missed, kept = self.penalty < self.ceiling

@@ -12,12 +12,12 @@ from ergmkit.arrays import FloatArray
 from ergmkit.contracts import Closure, Proposal, Tuner
 from ergmkit.model import Model
 from ergmkit.proposals.kernels import Mixture, Sweep
+from ergmkit.proposals.swaps import IN, OUT, RETURN, with_swaps
 from ergmkit.proposals.weights import PairWeights
 
 if TYPE_CHECKING:
     from ergmkit.abi import ProposalKernel
 
-OUT, IN = 0, 1
 PAIRS_PER_TIE_FOR_SWEEP = 15
 
 
@@ -39,7 +39,7 @@ class Toggle(Proposal):
     """Toggle a pair drawn uniformly."""
 
     def prepare(self, model: Model) -> Tuner:
-        return _uniform([1, 0, 0, 0])
+        return with_swaps(model, _uniform([1, 0, 0, 0]))
 
 
 @attrs.frozen
@@ -47,7 +47,7 @@ class TieNoTie(Proposal):
     """Toggle a random pair or, as often, remove a random tie."""
 
     def prepare(self, model: Model) -> Tuner:
-        return _uniform([0.5, 0.5, 0, 0])
+        return with_swaps(model, _uniform([0.5, 0.5, 0, 0]))
 
 
 @attrs.frozen
@@ -56,7 +56,9 @@ class Triadic(Proposal):
 
     def prepare(self, model: Model) -> Tuner:
         roles = _roles(model, {"transitive", "cyclic"})
-        return _uniform([1 / 3, 1 / 3, 1 / 3, 0] if roles else [0.5, 0.5, 0, 0], roles)
+        return with_swaps(
+            model, _uniform([1 / 3, 1 / 3, 1 / 3, 0] if roles else [0.5, 0.5, 0, 0], roles), roles
+        )
 
 
 @attrs.frozen
@@ -67,12 +69,17 @@ class Auto(Proposal):
     """
 
     def prepare(self, model: Model) -> Tuner:
+        closes = {closure for term in model.terms for closure in term.closes}
+        roles, mutual = _roles(model, closes), "mutual" in closes and model.network.directed
+        return with_swaps(
+            model, self._toggles(model, roles, mutual), roles + [RETURN] * mutual, weighted=True
+        )
+
+    def _toggles(self, model: Model, roles: Sequence[tuple[int, int]], mutual: bool) -> Tuner:
         if model.space.size <= PAIRS_PER_TIE_FOR_SWEEP * (model.n_free_ties + 1):
             pairs = np.random.default_rng(0).permutation(model.space.pairs()).astype(np.int32)
             return lambda params, count: [Sweep(pairs) for _ in range(count)]
-        closes = {closure for term in model.terms for closure in term.closes}
-        roles = _roles(model, closes)
-        shares = np.array([1, 1, 1.5 * bool(roles), 0.4 * ("mutual" in closes and model.network.directed)])
+        shares = np.array([1, 1, 1.5 * bool(roles), 0.4 * mutual])
         weights: list[PairWeights] = []
 
         def tune(params: FloatArray, count: int) -> list[ProposalKernel]:

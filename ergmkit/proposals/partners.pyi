@@ -1,0 +1,6 @@
+from ergmkit.arrays import FloatArray
+from ergmkit.space import Blocks, PairSpace
+
+class Partners:
+    def __init__(self, space: PairSpace, blocks: Blocks, side: int, weights: FloatArray) -> None: ...
+    def totals(self) -> FloatArray: ...
