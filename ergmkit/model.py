@@ -39,6 +39,8 @@ class Model:
     """Hidden statistics that count breaches of a constraint. Their columns follow the terms'."""
     bounds_connected: bool = True
     """Whether single toggles join all the networks within the bounds."""
+    notes: tuple[str, ...] = ()
+    """What the summary should say about the sample space."""
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -192,6 +194,7 @@ def build_model(
         space.conserved,
         tuple(bounds.term() for bounds in space.bounds),
         not space.bounds or (not space.conserved and toggles_connect(space.bounds)),
+        space.notes,
     )
 
 

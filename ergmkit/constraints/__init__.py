@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import textwrap
 
-import attrs
-
 from ergmkit.binding import Context
 from ergmkit.constraints import bounds, pairs, totals
 from ergmkit.constraints.base import Conserved, Constraint, SampleSpace
@@ -60,12 +58,11 @@ def _set_aside_missing(space: SampleSpace) -> None:
     network = space.network
     count = int(space.pairs.contains(network.missing).sum())
     if count:
-        note = (
+        space.notes += (
             f"The constraint fixes totals that the {count:,} unobserved pairs leave unknown, so it holds over "
-            "the observed pairs. The unobserved ones are left out, and count as non-ties in dependent terms."
+            "the observed pairs. The unobserved ones are left out, and count as non-ties in dependent terms.",
         )
         space.pairs = space.pairs.without(network.missing)
-        space.network = attrs.evolve(network, notes=(*network.notes, note))
 
 
 def _check_completion(space: SampleSpace) -> None:

@@ -101,7 +101,7 @@ def statistics_table(model: Model) -> Table:
 
 def term_notes(model: Model) -> list[str]:
     """Reference levels and the like."""
-    return [f"{term.source}: {term.note}" for term in model.terms if term.note]
+    return [f"{term.source}: {term.note}" for term in model.terms if term.note] + list(model.notes)
 
 
 def decay_mask(model: Model) -> BoolArray:

@@ -1,0 +1,217 @@
+"""Every registered proposal, in every kind of sample space, against enumeration."""
+
+import itertools
+
+import attrs
+import numpy as np
+import pytest
+from small_models import model_of, small_network
+
+import ergmkit as ek
+from ergmkit.contracts import Proposal
+from ergmkit.proposals import Auto, toggles
+from ergmkit.proposals.exchanges import Blend, Swap
+from ergmkit.proposals.kernels import Mixture, Sweep
+from ergmkit.proposals.swaps import Swaps
+from ergmkit.proposals.weights import PairWeights
+from ergmkit.registry import default_registry
+from ergmkit.testing import check_proposal
+
+PROPOSALS = sorted(default_registry().proposals)
+TIES = {
+    "U": (6, [(0, 1), (1, 2), (0, 2), (2, 3), (3, 4), (4, 5), (1, 5)], False),
+    "U5": (5, [(0, 1), (1, 2), (0, 2), (2, 3), (3, 4)], False),
+    "D": (4, [(0, 1), (1, 0), (1, 2), (2, 3), (3, 1), (0, 2)], True),
+    "D5": (5, [(0, 1), (1, 0), (1, 2), (2, 3), (3, 4), (4, 2), (0, 3), (4, 0)], True),
+    "B": (7, [(0, 3), (0, 4), (1, 4), (1, 5), (1, 6), (2, 6)], False),
+}
+MODELS = {
+    "U": ("edges + gwesp(0.5, fixed=TRUE) + nodematch('colour') + kstar(2)", [-0.8, 0.5, 0.9, -0.1]),
+    "D": ("edges + mutual + ttriple + ctriple + nodematch('colour')", [-0.8, 0.8, 0.3, -0.4, 0.9]),
+    "B": ("edges + cycle(4) + nodematch('colour') + b1star(2)", [-0.5, 0.4, 0.9, -0.2]),
+}
+SOME = "fixedas(rbind(c(1, 2), c(2, 5), c(4, 1)))"
+SOME_B = "fixedas(rbind(c(1, 4), c(3, 5)))"
+FEW = "fixallbut(rbind(c(1, 2), c(2, 3), c(1, 3), c(3, 4), c(4, 1), c(4, 2), c(3, 1)))"
+UNSWAPPED = [
+    *[("U5", text) for text in ("", SOME, FEW, "bd(maxout=3)", "bd(minout=1)", f"bd(maxout=3) + {SOME}")],
+    *[("D", text) for text in ("", FEW, "bd(maxout=2, maxin=2)", "bd(minout=1, maxout=2)")],
+    ("D5", "blocks('colour', levels2=c(1, 2))"),
+    ("U", "Dyads(~nodematch('colour'))"),
+    ("U", "Dyads(vary=~nodematch('colour'))"),
+    ("B", ""),
+    ("B", SOME_B),
+]
+SWAPPED = [
+    *itertools.product(["U", "D", "B"], ["edges"]),
+    *itertools.product(["U", "D", "D5", "B"], ["degrees"]),
+    *itertools.product(["D", "D5"], ["odegrees", "idegrees"]),
+    *[
+        ("B", f"{text}{more}")
+        for text in ("b1degrees", "b2degrees", "degrees")
+        for more in ("", f" + {SOME_B}")
+    ],
+    *[("U", f"{text} + {SOME}") for text in ("edges", "degrees", "bd(minout=2, maxout=3)")],
+    *[("D5", f"{text} + {SOME}") for text in ("odegrees", "idegrees", "degrees")],
+    *[("D", f"{text} + {FEW}") for text in ("edges", "odegrees", "idegrees")],
+    ("U", "degrees + Dyads(~nodematch('colour', levels=1))"),
+    ("U", "edges + Dyads(vary=~nodematch('colour'))"),
+    ("D5", "odegrees + blocks('colour', levels2=2)"),
+    ("U", "edges + bd(maxout=3)"),
+    ("U5", "bd(minout=1, maxout=3)"),
+    ("D", "bd(minout=c(2, 1, 1, 1), maxout=2, minin=1)"),
+    ("D", "odegrees + bd(maxin=2)"),
+    ("D5", "degrees + bd(attribs='colour', maxout=c(2, 2, 1, 1, 2))"),
+    ("B", "b1degrees + bd(minout=1)"),
+]
+
+
+def case(kind, constraints, more="", offset_coef=None, **options):
+    if kind == "B":
+        options["modes"] = [1, 1, 1, 2, 2, 2, 2]
+    formula, params = MODELS[kind[0]]
+    network = small_network(*TIES[kind], **options)
+    return model_of(network, formula + more, constraints=constraints, offset_coef=offset_coef), params
+
+
+@pytest.fixture
+def never_sweep(monkeypatch):
+    monkeypatch.setattr(toggles, "PAIRS_PER_TIE_FOR_SWEEP", 0)
+
+
+@pytest.mark.parametrize("name", PROPOSALS)
+def test_standard_models(name):
+    check_proposal(name)
+
+
+@pytest.mark.parametrize(("kind", "constraints"), UNSWAPPED + SWAPPED)
+@pytest.mark.parametrize("name", PROPOSALS)
+def test_every_proposal_in_every_space(name, kind, constraints):
+    check_proposal(name, *case(kind, constraints), draws=60_000 if name == "auto" else 16_000)
+
+
+@pytest.mark.parametrize(("kind", "constraints"), UNSWAPPED)
+def test_the_mixture_of_auto(kind, constraints, never_sweep):
+    check_proposal("auto", *case(kind, constraints))
+
+
+def test_both_branches_of_auto_are_reached(monkeypatch):
+    model, params = case("D", "")
+    assert isinstance(Auto().prepare(model)(np.array(params), 1)[0], Sweep)
+    monkeypatch.setattr(toggles, "PAIRS_PER_TIE_FOR_SWEEP", 0)
+    assert isinstance(Auto().prepare(model)(np.array(params), 1)[0], Mixture)
+    assert PairWeights(model, np.array(params)).labels.any()
+
+
+@pytest.mark.parametrize("edges", [-4.0, 4.0])
+@pytest.mark.parametrize("name", PROPOSALS)
+def test_nearly_empty_and_nearly_full(name, edges, never_sweep):
+    model, params = case("D", "")
+    check_proposal(name, model, [edges, *params[1:]])
+
+
+@pytest.mark.parametrize("constraints", ["edges", "odegrees", "degrees"])
+@pytest.mark.parametrize("ties", [[], list(itertools.permutations(range(4), 2))])
+def test_a_space_of_one_network(constraints, ties):
+    empty = small_network(4, [(0, 1)], True)
+    check_proposal(
+        "auto", model_of(empty.with_edges(ties), "mutual + ttriple", constraints=constraints), draws=400
+    )
+
+
+@pytest.mark.parametrize("constraints", ["bd(maxout=3)", "edges", "degrees", "bd(minout=1, maxout=3)"])
+@pytest.mark.parametrize(
+    ("offset", "value"), [("nodecov('age')", 0.3), ("degree(0)", -np.inf), ("absdiffcat(~age > 2)", 0.5)]
+)
+def test_with_offsets(constraints, offset, value):
+    check_proposal("auto", *case("U5", constraints, f" + offset({offset})", [value]), draws=20_000)
+
+
+@pytest.mark.parametrize("constraints", ["edges", "degrees", "bd(minout=1, maxout=3)"])
+def test_with_forbidden_pairs(constraints):
+    offset = " + offset(nodematch(~age > 1.2 & age < 1.5 | age > 2.1 & age < 2.3, levels='TRUE'))"
+    check_proposal("auto", *case("U", constraints, offset, [-np.inf]))
+
+
+@pytest.mark.parametrize("constraints", ["bd(maxout=3)", "bd(minout=2)", "bd(minout=2, maxout=3)"])
+def test_unobserved_pairs_given_the_rest(constraints):
+    model, params = case("U5", constraints, missing=[(4, 0), (4, 1), (3, 0), (3, 1)])
+    check_proposal("auto", model, params)
+    check_proposal("auto", model.given_observed, params)
+
+
+def test_a_directed_triangle_is_reversed():
+    network = small_network(3, [(0, 1), (1, 2), (2, 0)], True)
+    check_proposal("auto", model_of(network, "diff('age', pow=3)", constraints="degrees"))
+
+
+def ring(n, directed):
+    """Only the whole ring of free pairs can be toggled."""
+    pairs = [(i, (i + 1) % n) if i % 2 == 0 else ((i + 1) % n, i) for i in range(n)]
+    free = ", ".join(f"c({i + 1}, {j + 1})" for i, j in pairs)
+    network = small_network(n, pairs[::2], directed)
+    return model_of(network, "absdiff('age')", constraints=f"degrees + fixallbut(rbind({free}))")
+
+
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("n", [6, 20])
+def test_a_long_alternating_cycle(n, directed):
+    check_proposal("auto", ring(n, directed))
+
+
+def test_a_trail_that_meets_a_node_twice():
+    free = "rbind(c(1, 2), c(2, 3), c(1, 3), c(3, 4), c(4, 5), c(3, 5))"
+    network = small_network(5, [(0, 1), (2, 3), (2, 4)])
+    check_proposal("auto", model_of(network, "absdiff('age')", constraints=f"degrees + fixallbut({free})"))
+
+
+@attrs.frozen
+class Outside(Proposal):
+    build: object
+
+    def prepare(self, model):
+        return lambda params, count: [self.build(model) for _ in range(count)]
+
+
+def all_pairs(model):
+    return np.array(list(itertools.combinations(range(model.network.n_nodes), 2)), np.int32)
+
+
+def only_swaps(model):
+    return Blend([Swap(Swaps(model, None, (), False)._plain, 0.3)], [1], model.conserved)
+
+
+@pytest.mark.parametrize(
+    ("build", "model", "cause"),
+    [
+        (lambda model: Mixture([0.5, 0.25, 0, 0]), ("U5", ""), "the mean of .* is .* move.ratio"),
+        (lambda model: Sweep(all_pairs(model)[1:]), ("U5", ""), "never reaches|should be"),
+        (lambda model: Sweep(all_pairs(model)), ("U5", "fixedas(c(2, 5))"), "not free, such as 1 - 4"),
+        (
+            lambda model: Blend([Sweep(all_pairs(model))], [1], model.conserved),
+            ("U5", "edges"),
+            "breaks the constraints",
+        ),
+    ],
+)
+def test_a_wrong_proposal_is_caught(build, model, cause):
+    with pytest.raises(AssertionError, match=cause):
+        check_proposal(Outside(build), *case(*model))
+
+
+def test_plain_swaps_are_caught_where_they_cannot_pass():
+    with pytest.raises(AssertionError, match="do not join the sample space"):
+        check_proposal(Outside(only_swaps), ring(6, False))
+
+
+def test_an_outside_toggle_is_refused_where_ties_are_conserved():
+    toggle = Outside(lambda model: Sweep(all_pairs(model)))
+    with pytest.raises(
+        ek.InputError, match="Outside does not say that its moves keep to the constraint degrees"
+    ):
+        ek.fit(small_network(*TIES["U"]), "triangle", constraints="degrees", proposal=toggle)
+
+
+def test_an_outside_toggle_is_right_within_tight_bounds():
+    toggle = Outside(lambda model: Sweep(all_pairs(model)))
+    check_proposal(toggle, *case("U5", "bd(minout=c(2, 2, 2, 2, 1), maxout=c(2, 2, 3, 2, 2))"))
