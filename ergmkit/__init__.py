@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ergmkit.api import simulate as simulate
     from ergmkit.api import statistics as statistics
     from ergmkit.api import table as table
+    from ergmkit.diagnostics.comparison import compare as compare
     from ergmkit.errors import FitError as FitError
     from ergmkit.errors import InputError as InputError
     from ergmkit.hookspecs import hookimpl as hookimpl
@@ -35,6 +36,7 @@ _HOMES = {
     "Network": "network",
     "anneal": "api",
     "check": "api",
+    "compare": "diagnostics.comparison",
     "datasets": "network",
     "fit": "api",
     "hookimpl": "hookspecs",

@@ -69,7 +69,9 @@ class Census:
         if network.bipartite:
             degrees = {"b1degree": sent[: network.n_mode1], "b2degree": received[network.n_mode1 :]}
         else:
-            degrees = {"idegree": received, "odegree": sent} if network.directed else {"degree": sent + received}
+            degrees = (
+                {"idegree": received, "odegree": sent} if network.directed else {"degree": sent + received}
+            )
         return {key: np.bincount(values, minlength=1).astype(float) for key, values in degrees.items()}
 
     def _partners(self, graph: RankedGraph) -> dict[str, FloatArray]:
@@ -89,7 +91,9 @@ class Census:
 
     def _triads(self, graph: RankedGraph) -> FloatArray:
         n, (dyads, wedges, triangles) = self.network.n_nodes, graph.wedges_and_triangles()
-        counts = np.concatenate([[float(math.comb(n, 3))], dyads * (n - 2), wedges.ravel(), triangles.ravel()])
+        counts = np.concatenate(
+            [[float(math.comb(n, 3))], dyads * (n - 2), wedges.ravel(), triangles.ravel()]
+        )
         census = counts @ _triad_shares()
         return np.asarray(census if self.network.directed else census[UNDIRECTED_TRIADS])
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import math
 from collections.abc import Iterator, Mapping
@@ -12,9 +13,12 @@ import attrs
 from ergmkit import likelihood
 from ergmkit.diagnostics.nesting import is_nested, same_data, sample_space
 from ergmkit.errors import InputError, listing
+from ergmkit.options import check_value
 from ergmkit.presentation import Displayed, Formatted, Table, p_value
 from ergmkit.results import Fit, Fits, named_fits
-from ergmkit.results.progress import Listener
+from ergmkit.results.fit import NO_LOGLIK, RELATIVE_LOGLIK
+from ergmkit.results.progress import Listener, listening
+from ergmkit.work import Progress, Stopped, Work
 
 CLEAR = 3.0
 """Monte Carlo standard errors by which a difference must stand out."""
@@ -46,40 +50,58 @@ class RatioTest(NamedTuple):
     """Whether Monte Carlo error leaves no doubt on which side of LEVEL the p-value lies."""
 
 
-def compare(fits: Fits, error: float | None = None, *, progress: Listener | bool | None = None) -> Comparison:
+def compare(
+    fits: Fits,
+    error: float | None = None,
+    *,
+    time_limit: float | None = None,
+    progress: Listener | bool | None = None,
+) -> Comparison:
     """Rank fits of one network by AIC and BIC, and test those that are nested.
 
     Log-likelihoods are refined until every ranking and test is clear, but not below the Monte Carlo `error`.
-    By default that is 0.03, or what 16 times the usual sampling reaches on a large network.
+    By default that is 0.03, or what 16 times the usual sampling reaches on a large network. Refining also ends
+    after `time_limit` seconds.
     """
     named = named_fits(fits)
     if len(named) < 2:
         raise InputError("a comparison needs two fits or more.")
-    if error is not None and not (isinstance(error, int | float) and error > 0):
-        raise InputError(f"error must be a number above 0, not {error!r}.")
+    for key, value in {"error": error, "time_limit": time_limit}.items():
+        if value is not None and not check_value(key, value, float) > 0:
+            raise InputError(f"{key} must be above 0, not {value}.")
     first = next(iter(named))
     if others := [name for name, fit in named.items() if not same_data(fit.network, named[first].network)]:
         raise InputError(f"{first} and {others[0]} are fits of different networks, which cannot be compared.")
-    kept = {name: fit for name, fit in named.items() if math.isfinite(fit.refine_loglik(progress=progress)[0])}
+    kept = {
+        name: fit for name, fit in named.items() if math.isfinite(fit.refine_loglik(progress=progress)[0])
+    }
     floors = {name: error or _least_error(fit) for name, fit in kept.items()}
     nested = [
         (small, large)
         for (small, a), (large, b) in itertools.permutations(kept.items(), 2)
         if a.is_mle and b.is_mle and sample_space(a) == sample_space(b) and is_nested(a, b)
     ]
-    while True:
-        comparison = _comparison(named, nested)
-        doubts = [*comparison.close_calls, *(test[:2] for test in comparison.tests if not test.clear)]
-        errors = {row.model: row.loglik_error for row in comparison.rows}
-        # An error that is small beside its rival's is not what keeps the two apart.
-        rough = {name for pair in doubts for name in pair if 2 * errors[name] > max(map(errors.__getitem__, pair))}
-        due = [name for name in errors if name in rough and errors[name] > 1.1 * floors[name]]
-        if not due:
-            return comparison
-        for name in due:
-            wanted = max(errors[name] / 2, floors[name])
-            if kept[name].refine_loglik(wanted, progress=progress)[1] > wanted:
-                floors[name] = math.inf
+    with listening(progress) as listener, contextlib.suppress(Stopped):
+        clock = Work(time_limit=time_limit)
+
+        def report(latest: Progress) -> None:
+            clock.tick()
+            listener(latest)
+
+        while due := _too_rough(_comparison(named, nested), floors):
+            for name in due:
+                wanted = max(kept[name].loglik_error / 2, floors[name])
+                if kept[name].refine_loglik(wanted, progress=report)[1] > wanted:
+                    floors[name] = math.inf
+    return _comparison(named, nested)
+
+
+def _too_rough(comparison: Comparison, floors: Mapping[str, float]) -> list[str]:
+    """An error that is small beside its rival's is not what keeps the two from being told apart."""
+    doubts = [*comparison.close_calls, *(test[:2] for test in comparison.tests if not test.clear)]
+    errors = {row.model: row.loglik_error for row in comparison.rows}
+    rough = {name for pair in doubts for name in pair if 2 * errors[name] > max(errors[n] for n in pair)}
+    return [name for name in errors if name in rough and errors[name] > 1.1 * floors[name]]
 
 
 def _least_error(fit: Fit) -> float:
@@ -91,10 +113,23 @@ def _comparison(fits: Mapping[str, Fit], nested: list[tuple[str, str]]) -> Compa
     kept = {name: fit for name, fit in fits.items() if math.isfinite(fit.loglik)}
     spaces = list(dict.fromkeys(map(sample_space, kept.values())))
     rows = [
-        Row(name, spaces.index(sample_space(fit)) + 1, fit.n_params, fit.loglik, fit.loglik_error, fit.aic, fit.bic)
+        Row(
+            name,
+            spaces.index(sample_space(fit)) + 1,
+            fit.n_params,
+            fit.loglik,
+            fit.loglik_error,
+            fit.aic,
+            fit.bic,
+        )
         for name, fit in kept.items()
     ]
-    notes = [f"{name}: {fit.loglik_note}" for name, fit in fits.items() if fit.loglik_note]
+    notes = [RELATIVE_LOGLIK] * any(RELATIVE_LOGLIK in fit.notes for fit in kept.values())
+    for name, fit in fits.items():
+        if name not in kept:
+            notes.append(
+                f"{name} is left out. {NO_LOGLIK if fit.has_likelihood else 'It has no likelihood.'}"
+            )
     if rough := [name for name, fit in kept.items() if not fit.is_mle]:
         notes.append(f"Not at the maximum likelihood, so ranked too low and not tested: {listing(rough)}.")
     tests = [_ratio_test(a, b, kept[a], kept[b]) for a, b in nested if a in kept and b in kept]
@@ -149,20 +184,34 @@ class Comparison(Displayed):
         groups, notes = self._groups, list(self.notes)
         if pairs := [f"{a} and {b}" for a, b in self.close_calls]:
             notes.append(f"Too close to call by AIC or BIC: {listing(pairs)}.")
-        heads = ["Model", "Coefficients", "Log-likelihood", "MC error", "AIC", "Above best", "BIC", "Above best BIC"]
-        heads[5] += " AIC"
+        heads = [
+            "Model",
+            "Coefficients",
+            "Log-likelihood",
+            "MC error",
+            "AIC",
+            "AIC - best",
+            "BIC",
+            "BIC - best",
+        ]
         tables = {}
         for number, rows in enumerate(groups or [[]], 1):
             aic, bic = (min((getattr(row, key) for row in rows), default=0) for key in ("aic", "bic"))
             cells = [
-                [r.model, r.n_params, *map(_fixed, (r.loglik, r.loglik_error, r.aic, r.aic - aic, r.bic, r.bic - bic))]
+                [
+                    r.model,
+                    r.n_params,
+                    *map(_fixed, (r.loglik, r.loglik_error, r.aic, r.aic - aic, r.bic, r.bic - bic)),
+                ]
                 for r in rows
             ]
             title = "Information criteria" + f", sample space {number}" * (len(groups) > 1)
             note = "\n".join(notes * (number >= len(groups)))
             tables["criteria" + f"-{number}" * (len(groups) > 1)] = Table(title, heads, cells, note)
         if self.tests:
-            cells = [[*test[:2], *map(_fixed, test[2:4]), test.df, p_value(test.p_value)] for test in self.tests]
+            cells = [
+                [*test[:2], *map(_fixed, test[2:4]), test.df, p_value(test.p_value)] for test in self.tests
+            ]
             close = [f"{test.smaller} against {test.larger}" for test in self.tests if not test.clear]
             note = f"Too close to call at the {LEVEL:.0%} level: {listing(close)}." if close else ""
             heads = ["Smaller", "Larger", "Chi-squared", "MC error", "df", "p"]

@@ -125,12 +125,22 @@ class Diagnostics(Displayed):
         if self.matched:
             return f"The chains mix ({figures}) and match the observed statistics (largest gap {gap:.2f} SD)."
         size = f"by {gap:,.2f} SD" if math.isfinite(gap) else "and stay there"
-        advice = "Do not rely on this fit." if self._is_mle else "Only a maximum likelihood estimate must match them."
+        advice = (
+            "Do not rely on this fit."
+            if self._is_mle
+            else "Only a maximum likelihood estimate must match them."
+        )
         return f"The chains mix ({figures}), but miss the observed statistics: {self.names[worst]} {size}. {advice}"
 
     def to_document(self) -> dict[str, Any]:
         flags = {"mixed": self.mixed, "matched": self.matched}
-        return {"verdict": self.verdict, **flags, "interval": self.interval, "names": self.names, **self._columns}
+        return {
+            "verdict": self.verdict,
+            **flags,
+            "interval": self.interval,
+            "names": self.names,
+            **self._columns,
+        }
 
     def tables(self) -> dict[str, Table]:
         *moments, gaps, sizes, r_hats = self._columns.values()
@@ -161,7 +171,9 @@ class Diagnostics(Displayed):
             density.yaxis.offsetText.set_visible(False)
             for axes in (trace, density):
                 axes.axhline(self.observed[index], color=INK, linewidth=1, linestyle=(0, (4, 3)))
-        for axes, label in zip(panels[-2:], ("Draw of each chain. Dashed: observed", "Density"), strict=False):
+        for axes, label in zip(
+            panels[-2:], ("Draw of each chain. Dashed: observed", "Density"), strict=False
+        ):
             axes.set_xlabel(label)
         return figure
 

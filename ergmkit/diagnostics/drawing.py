@@ -17,7 +17,7 @@ from ergmkit.sampling import MOST_PILOTS, PILOT_SIZE
 
 T = TypeVar("T")
 
-RAN_AWAY = "Networks simulated from these coefficients run away from the data, to over four times its ties"
+RAN_AWAY = "Networks simulated from these coefficients run away from the data, to several times its ties"
 ATTEMPTS_PER_DRAW = 100
 
 

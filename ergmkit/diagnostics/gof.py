@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Literal, get_args
+from typing import get_args
 
 import attrs
 import numpy as np
@@ -20,9 +20,9 @@ from ergmkit.model import Model
 from ergmkit.numerics.autocorrelation import effective_size
 from ergmkit.options import check_value
 from ergmkit.problem import Problem
+from ergmkit.results.fit import Kind
 from ergmkit.sampler import N_CHAINS, Runaway
 
-Kind = Literal["degree", "esp", "dsp", "distance", "triadcensus", "model"]
 Tables = dict[str, FloatArray]
 
 FEWEST_NETWORKS = 20
@@ -67,7 +67,9 @@ def goodness_of_fit(
     features = _features(observed, simulated, named)
     notes = [f"Unobserved pairs were imputed: observed values are means of {len(imputed)}."] * bool(imputed)
     if "distance" in kinds and len(census.sources) < model.network.n_nodes:
-        notes.append(f"Distances were measured from the same {len(census.sources)} random nodes, and scaled up.")
+        notes.append(
+            f"Distances were measured from the same {len(census.sources)} random nodes, and scaled up."
+        )
     return GoodnessOfFit(features, len(simulated), _effective_size(features), tuple(notes))
 
 

@@ -61,7 +61,9 @@ class Feature:
         """The cell that fits least, in words."""
         at = int(np.abs(self.deviations).argmax())
         label, unit = self.labels[at], WORDS[self.key][1]
-        place = "with no path" if label == "none" else f"of type {label}" if unit == "triads" else f"at {label}"
+        place = (
+            "with no path" if label == "none" else f"of type {label}" if unit == "triads" else f"at {label}"
+        )
         observed, mean = _number(self.observed[at]).text, _number(self.simulated[:, at].mean()).text
         return f"{observed} {unit} {place} against {mean}" if unit else f"{label} {observed} against {mean}"
 
@@ -89,17 +91,27 @@ class Feature:
         axes.hlines(np.median(rows[1:], axis=0), at - 0.35, at + 0.35, color=COLOURS[0], linewidth=1)
         ordered = (len(at) - (self.key == "distance")) * (unit not in ("", "triads"))
         axes.plot(at[:ordered], rows[0, :ordered], color=INK, linewidth=0.9)
-        axes.scatter(at, rows[0], 12 + 14 * self.misfits[shown], np.where(self.misfits[shown], COLOURS[1], INK), zorder=3)
+        axes.scatter(
+            at,
+            rows[0],
+            12 + 14 * self.misfits[shown],
+            np.where(self.misfits[shown], COLOURS[1], INK),
+            zorder=3,
+        )
         if unit in ("pairs", "triads"):
             axes.set_yscale("symlog", linthresh=1, linscale=0.4)
         if unit:
             axes.set_ylim(-0.4 if unit in ("pairs", "triads") else -0.03 * rows.max(), None)
         axes.use_sticky_edges = False
         step = math.ceil(len(at) / 10) if ordered else 1
-        ticks = [tick for tick in at[:ordered:step] if ordered == len(at) or tick <= ordered - step] + [*at[ordered:]]
+        ticks = [tick for tick in at[:ordered:step] if ordered == len(at) or tick <= ordered - step] + [
+            *at[ordered:]
+        ]
         labels = [literal(self.labels[index][:24]) for index in shown[ticks]]
         slanted = sum(map(len, labels)) > 32
-        axes.set_xticks(ticks, labels, **({"rotation": 50, "ha": "right", "rotation_mode": "anchor"} if slanted else {}))  # type: ignore[arg-type]
+        axes.set_xticks(
+            ticks, labels, **({"rotation": 50, "ha": "right", "rotation_mode": "anchor"} if slanted else {})
+        )  # type: ignore[arg-type]
         axes.set_ylabel(unit.capitalize() or "Standard deviations")
         axes.set_title(self.title, size=10, color=INK, loc="left")
 
@@ -130,7 +142,9 @@ class GoodnessOfFit(Displayed):
         if self.failure:
             return self.failure
         count = sum(len(feature.labels) for feature in self.features.values())
-        test = f"p = {self.p_value:.3f}, allowing for {count:,} comparisons with {self.n:,} simulated networks"
+        test = (
+            f"p = {self.p_value:.3f}, allowing for {count:,} comparisons with {self.n:,} simulated networks"
+        )
         failed = [self.features[key] for key in self.misfits]
         text = f"No sign of misfit ({test})."
         if failed:
@@ -147,7 +161,9 @@ class GoodnessOfFit(Displayed):
             "misfits": self.misfits,
             "n": self.n,
             "effective_size": self.effective_size,
-            "tables": {key: {"labels": found.labels, **found.columns()} for key, found in self.features.items()},
+            "tables": {
+                key: {"labels": found.labels, **found.columns()} for key, found in self.features.items()
+            },
         }
 
     def tables(self) -> dict[str, Table]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from statistics import NormalDist
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,7 +19,7 @@ from ergmkit.numerics.logistic import Rows
 from ergmkit.presentation import Formatted, Table, p_value
 from ergmkit.problem import Problem
 from ergmkit.pseudolikelihood import Design
-from ergmkit.results.summary import decay_mask
+from ergmkit.results.summary import critical_z, decay_mask
 from ergmkit.sampler import Runaway
 
 if TYPE_CHECKING:
@@ -33,12 +32,20 @@ CELLS_AT_ONCE = 2_000_000
 IMPUTED_PAIRS, FEWEST_IMPUTATIONS, MOST_IMPUTATIONS = 5_000_000, 12, 400
 
 
-def tie_probabilities(fit: Fit, problem: Problem, pairs: str | Sequence[Sequence[Any]], alpha: float) -> Table:
+def tie_probabilities(
+    fit: Fit, problem: Problem, pairs: str | Sequence[Sequence[Any]], alpha: float
+) -> Table:
     """Standard errors are by the delta method, and intervals are symmetric in the log-odds."""
-    model, network = problem.model, fit.network
-    chosen, note = _named_pairs(model, pairs, problem.rng) if isinstance(pairs, str) else (_given(network, pairs), "")
+    model, network, z = problem.model, fit.network, critical_z(alpha)
+    chosen, note = (
+        _named_pairs(fit.model, pairs, problem.rng)
+        if isinstance(pairs, str)
+        else (_given(network, pairs), "")
+    )
     ordered = chosen if network.directed else np.sort(chosen, axis=1)
-    tied, unknown = (np.isin(pair_keys(ordered), pair_keys(known)) for known in (network.edges, network.missing))
+    tied, unknown = (
+        np.isin(pair_keys(ordered), pair_keys(known)) for known in (network.edges, network.missing)
+    )
     completions = _completions(problem, fit.free_params, len(chosen))
     chances, errors = _chances(fit, model, ordered, completions)
     fixed = ~model.space.contains(ordered)
@@ -50,11 +57,19 @@ def tie_probabilities(fit: Fit, problem: Problem, pairs: str | Sequence[Sequence
     chances, errors = chances[shown], errors[shown]
     with np.errstate(divide="ignore", invalid="ignore"):
         odds = np.log(chances) - np.log1p(-chances)
-        margin = np.nan_to_num(errors / (chances * (1 - chances)), posinf=0) * NormalDist().inv_cdf(1 - alpha / 2)
+        margin = np.nan_to_num(errors / (chances * (1 - chances)), posinf=0) * z
     ends = [[network.ids[node] for node in nodes] for nodes in chosen[shown].T.tolist()]
     states = np.where(unknown, "unobserved", np.where(tied, "tie", "no tie"))[shown]
     numbers = (chances, errors, _expit(odds - margin), _expit(odds + margin))
-    heads = ["From", "To", "Observed", "Probability", "Std. error", f"{50 * alpha:g}%", f"{100 - 50 * alpha:g}%"]
+    heads = [
+        "From",
+        "To",
+        "Observed",
+        "Probability",
+        "Std. error",
+        f"{50 * alpha:g}%",
+        f"{100 - 50 * alpha:g}%",
+    ]
     rows = list(zip(*ends, states.tolist(), *(column.tolist() for column in numbers), strict=True))
     note = "The probability of each tie, with the rest of the network as observed. " + note
     return Table("Tie probabilities", heads, rows, (note + _imputed(completions)).strip())
@@ -62,29 +77,42 @@ def tie_probabilities(fit: Fit, problem: Problem, pairs: str | Sequence[Sequence
 
 def marginal_effects(fit: Fit, problem: Problem, alpha: float) -> Table:
     """The mean over pairs of the slope of a tie's probability in each change statistic (Duxbury 2023)."""
-    model, params = problem.model, fit.free_params
-    size, completions = len(model.names), _completions(problem, params, model.space.size)
-    coefficients = np.append(np.nan_to_num(model.full(params), posinf=0, neginf=0), np.zeros(len(model.columns) - size))
+    model, params, z = problem.model, fit.free_params, critical_z(alpha)
+    size, space = len(model.names), fit.model.space
+    completions = _completions(problem, params, space.size)
+    coefficients = np.append(
+        np.nan_to_num(model.full(params), posinf=0, neginf=0), np.zeros(len(model.columns) - size)
+    )
 
     def sums(rows: Rows) -> FloatArray:
         """Of p (1 - p), and of its gradient."""
         owners = np.repeat(np.arange(len(rows.totals)), np.diff(rows.starts))
         chances = _expit(np.bincount(owners, rows.values * coefficients[rows.columns], len(rows.totals)))
         slopes = rows.totals * chances * (1 - chances)
-        bends = np.bincount(rows.columns, rows.values * (slopes * (1 - 2 * chances))[owners], len(coefficients))
+        bends = np.bincount(
+            rows.columns, rows.values * (slopes * (1 - 2 * chances))[owners], len(coefficients)
+        )
         return np.append(slopes.sum(), bends[:size])
 
     totals = [np.sum(Design(model, problem.work, edges).map(sums), axis=0) for edges in completions]
-    slope, bends = np.split(np.mean(totals, axis=0) / max(model.space.size, 1), [1])
+    slope, bends = np.split(np.mean(totals, axis=0) / max(space.size, 1), [1])
     shown = np.isfinite(fit.bse) & ~decay_mask(fit.model)
     gradients = slope * np.eye(size) + np.outer(coefficients[:size], bends)
     effects, errors = (slope * coefficients[:size])[shown], _delta_errors(fit, gradients)[shown]
-    margin = errors * NormalDist().inv_cdf(1 - alpha / 2)
-    density = np.mean([model.space.contains(edges).sum() for edges in completions]) / max(model.space.size, 1)
+    margin = errors * z
+    density = np.mean([space.contains(edges).sum() for edges in completions]) / max(space.size, 1)
     columns = [np.array(fit.names)[shown].tolist(), effects, errors, effects - margin, effects + margin]
-    columns.append([p_value(math.erfc(abs(z) / math.sqrt(2))) for z in effects / errors])
+    columns.append([p_value(math.erfc(abs(ratio) / math.sqrt(2))) for ratio in effects / errors])
     columns.append([Formatted(share, f"{share:+,.1%}") for share in effects / (density or math.nan)])
-    heads = ["Term", "Effect", "Std. error", f"{50 * alpha:g}%", f"{100 - 50 * alpha:g}%", "p", "Share of density"]
+    heads = [
+        "Term",
+        "Effect",
+        "Std. error",
+        f"{50 * alpha:g}%",
+        f"{100 - 50 * alpha:g}%",
+        "p",
+        "Share of density",
+    ]
     note = (
         "The change in a tie's probability for each unit that it adds to the statistic, averaged over all pairs, "
         f"with the rest of the network as observed. The density is {density:.3g}.{_imputed(completions)}"
@@ -116,10 +144,14 @@ def _completions(problem: Problem, params: FloatArray, n_pairs: int) -> list[Int
             "the constraints fix the number of ties or the degrees, so the rest of the network decides each tie "
             "and it has no probability of its own. Use odds ratios."
         )
-    count = min(max(IMPUTED_PAIRS // max(n_pairs, model.network.n_edges, 1), FEWEST_IMPUTATIONS), MOST_IMPUTATIONS)
+    count = min(
+        max(IMPUTED_PAIRS // max(n_pairs, model.network.n_edges, 1), FEWEST_IMPUTATIONS), MOST_IMPUTATIONS
+    )
     try:
         sampler = None if model.dyad_independent else imputer(problem, params)
-        return measurements(sampler, count, lambda: lambda edges, _: edges) if sampler else [model.network.edges]
+        return (
+            measurements(sampler, count, lambda: lambda edges, _: edges) if sampler else [model.network.edges]
+        )
     except Runaway:
         raise InputError(f"{RAN_AWAY}, so the unobserved pairs cannot be imputed.") from None
 
@@ -128,7 +160,9 @@ def _imputed(completions: list[IntArray]) -> str:
     return f" Unobserved pairs were imputed {len(completions)} times." * (len(completions) > 1)
 
 
-def _chances(fit: Fit, model: Model, pairs: IntArray, completions: list[IntArray]) -> tuple[FloatArray, FloatArray]:
+def _chances(
+    fit: Fit, model: Model, pairs: IntArray, completions: list[IntArray]
+) -> tuple[FloatArray, FloatArray]:
     size, state = len(model.names), model.state()
     coefficients = np.append(model.full(fit.free_params), model.columns[size:])
     walls, finite = np.isinf(coefficients), np.nan_to_num(coefficients, posinf=0, neginf=0)
@@ -163,7 +197,9 @@ def _named_pairs(model: Model, name: str, rng: np.random.Generator) -> tuple[Int
     if space.size <= MOST_PAIRS:
         return space.pairs(), f"{note}."
     pairs = np.vstack([ties, space.random_pairs(MOST_PAIRS, rng)])
-    return pairs[np.unique(pair_keys(pairs), return_index=True)[1]], f"{note}, among {MOST_PAIRS:,} random pairs."
+    return pairs[
+        np.unique(pair_keys(pairs), return_index=True)[1]
+    ], f"{note}, among {MOST_PAIRS:,} random pairs."
 
 
 def _given(network: Network, pairs: Sequence[Sequence[Any]]) -> IntArray:

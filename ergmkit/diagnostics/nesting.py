@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import contextlib
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ergmkit.arrays import FloatArray, IntArray
+from ergmkit.constraints import HINTS
 from ergmkit.model import Model
 from ergmkit.network import Network
 from ergmkit.numerics.metric import Metric
+from ergmkit.results.fit import RELATIVE_LOGLIK, Fit
 from ergmkit.results.settings import offset_mask
-
-if TYPE_CHECKING:
-    from ergmkit.results import Fit
 
 MOST_CELLS = 4_000_000
 """Change statistics compared."""
@@ -23,16 +21,18 @@ MOST_CELLS = 4_000_000
 def same_data(first: Network, second: Network) -> bool:
     """Attributes may differ: they are no part of the outcome."""
     return (
-        (first.directed, first.n_mode1, list(first.ids)) == (second.directed, second.n_mode1, list(second.ids))
+        (first.directed, first.n_mode1, list(first.ids))
+        == (second.directed, second.n_mode1, list(second.ids))
         and np.array_equal(first.edges, second.edges)
         and np.array_equal(first.missing, second.missing)
     )
 
 
 def sample_space(fit: Fit) -> frozenset[str]:
-    """Equal for two fits of one network only if their constraints are."""
+    """Equal for two fits of one network only if their constraints are, and their log-likelihoods have one origin."""
     text = "".join((fit.model_options.constraints or "").split()).replace('"', "'").lstrip("~")
-    return frozenset(text.split("+")) - {"", "."}
+    parts = {part for part in text.split("+") if part and part.partition("(")[0] not in HINTS}
+    return frozenset(parts | {RELATIVE_LOGLIK}.intersection(fit.notes))
 
 
 def is_nested(small: Fit, large: Fit) -> bool:

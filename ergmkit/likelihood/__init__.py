@@ -1,6 +1,6 @@
 """The log-likelihood, by path sampling from a model whose normalising constant is known."""
 
-from ergmkit.likelihood.estimate import loglik
+from ergmkit.likelihood.estimate import EFFORT, loglik
 from ergmkit.likelihood.reference import is_relative
 
-__all__ = ["is_relative", "loglik"]
+__all__ = ["EFFORT", "is_relative", "loglik"]

@@ -35,9 +35,8 @@ def loglik(
     if problem.model.dyad_independent:
         return problem.design.at(params).loglik, 0.0
     problem.work.report(stage="log-likelihood")
-    model, fitted = released(problem.model, params)
-    origin, known = reference(model, problem.work)
-    whole = problem.derive(model=model)
+    whole, fitted = released(problem, params)
+    origin, known = reference(whole.model, problem.work)
     try:
         paths = [Path(whole, origin, fitted, 0)]
         if whole.given_observed:

@@ -51,7 +51,7 @@ class Path:
     """
 
     def __init__(self, problem: Problem, origin: FloatArray, fitted: FloatArray, most_ties: int) -> None:
-        self.sampler, self._observed = problem.new_sampler(), problem.model.observed[problem.model.free]
+        self.sampler, self._observed = problem.new_sampler(), problem.observed
         self.sampler.most_ties = max(self.sampler.most_ties, most_ties)
         self._pinned, self._firmnesses = np.isinf(fitted), iter(FIRMNESS)
         try:
@@ -61,7 +61,9 @@ class Path:
         except Runaway:
             raise Impassable from None
         self._longest_time = max(self.first.time, self.last.time)
-        self._stiffness = Metric((self.first.sample.metric.matrix + self.last.sample.metric.matrix) / 2).inverse
+        self._stiffness = Metric(
+            (self.first.sample.metric.matrix + self.last.sample.metric.matrix) / 2
+        ).inverse
         self._reroute()
 
     @property
@@ -77,7 +79,9 @@ class Path:
                     self._check(station)
             self._update()
             points = np.array(sorted(self._line))
-            for gap in np.flatnonzero((self._gap_variances > gap_variance) & (np.diff(points) > SHORTEST_GAP)):
+            for gap in np.flatnonzero(
+                (self._gap_variances > gap_variance) & (np.diff(points) > SHORTEST_GAP)
+            ):
                 self._halve(points[gap], points[gap + 1])
             self._update()
         except (Runaway, Impassable):
@@ -182,7 +186,9 @@ class Path:
             return np.asarray(1 - self._misses(draws).max(-1))
 
         end = self.last
-        station = Station(self.sampler, end.params, None, arrived, end.networks, end.time, SLOWDOWN * end.time)
+        station = Station(
+            self.sampler, end.params, None, arrived, end.networks, end.time, SLOWDOWN * end.time
+        )
         if not station.mean:
             raise Impassable
         return station

@@ -11,30 +11,33 @@ from ergmkit.arrays import FloatArray
 from ergmkit.binding import bind_terms
 from ergmkit.contracts import Reach
 from ergmkit.model import Model
+from ergmkit.problem import Problem
 from ergmkit.pseudolikelihood import Design
 from ergmkit.work import Work
 
 
-def released(model: Model, params: FloatArray) -> tuple[Model, FloatArray]:
-    """The model with every coefficient free that the path must move, and their fitted values, some infinite.
+def released(problem: Problem, params: FloatArray) -> tuple[Problem, FloatArray]:
+    """The problem with every coefficient free that the path must move, and their fitted values, some infinite.
 
     It always counts edges, so that the simple end can have the density of the data.
     """
-    terms, fitted = model.terms + model.bounds, model.columns.copy()
+    model = problem.model
+    terms, fitted, observed = model.terms + model.bounds, model.columns.copy(), model.observed_columns
     fitted[model.free] = params
     if not (model.conserved or "edges" in model.names):
-        terms, fitted = terms + bind_terms("edges", model.network, model.catalog), np.append(fitted, 0.0)
+        terms += bind_terms("edges", model.network, model.catalog)
+        fitted, observed = np.append(fitted, 0.0), np.append(observed, model.network.n_edges)
     loose = attrs.evolve(model, terms=terms, bounds=(), fixed=fitted)
     walls = np.isinf(fitted) & loose.independent & (not model.conserved)
-    return attrs.evolve(loose, fixed=np.where(walls, fitted, np.nan)), fitted[~walls]
+    loose = attrs.evolve(loose, fixed=np.where(walls, fitted, np.nan))
+    return problem.derive(model=loose, targets=observed), fitted[~walls]
 
 
 def reference(model: Model, work: Work) -> tuple[FloatArray, float]:
     """For a released model: coefficients at which the log-likelihood is known, and its value there."""
     params = np.zeros(len(model.free))
     if model.conserved:
-        completions = _log_size(model.given_observed) if model.given_observed else 0.0
-        return params, 0.0 if is_relative(model) else completions - _log_size(model)
+        return params, 0.0 if is_relative(model) else -_log_size(model)
     terms = tuple(term for term in model.terms if term.reach == Reach.PAIR)
     design = Design(attrs.evolve(model, terms=terms, fixed=model.fixed[model.independent]), work)
     fit = design.fit()

@@ -7,7 +7,7 @@ import os
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import attrs
 import numpy as np
@@ -27,6 +27,21 @@ from ergmkit.results.progress import Listener, listening
 from ergmkit.results.settings import FitOptions, ModelOptions, checked_count, checked_seed, offset_mask
 from ergmkit.results.simulation import draw
 
+if TYPE_CHECKING:
+    from ergmkit.diagnostics.convergence import Diagnostics
+    from ergmkit.diagnostics.gof_result import GoodnessOfFit
+
+Kind = Literal["degree", "esp", "dsp", "distance", "triadcensus", "model"]
+Pairs = Literal["surprises", "all", "ties", "missing"] | list[list[str | int]]
+
+NO_LOGLIK = (
+    "The log-likelihood cannot be computed: at these coefficients the model puts its weight on networks "
+    "unlike the data."
+)
+RELATIVE_LOGLIK = (
+    "The networks with these degrees cannot be counted, so the log-likelihood is relative to a uniform choice "
+    "among them. Compare it, AIC and BIC only under the same constraints."
+)
 USABLE = ("converged", "boundary")
 
 
@@ -93,11 +108,11 @@ class Fit:
 
     def conf_int(self, alpha: float = 0.05) -> FloatArray:
         """Wald intervals of coverage 1 - `alpha`: a row of lower and upper ends for each coefficient."""
-        from statistics import NormalDist
+        return self.params[:, None] + np.outer(self.bse, [-1, 1]) * summary.critical_z(alpha)
 
-        if not 0 < check_value("alpha", alpha, float) < 1:
-            raise InputError(f"alpha must lie between 0 and 1, not {alpha}.")
-        return self.params[:, None] + np.outer(self.bse, [1, -1]) * NormalDist().inv_cdf(alpha / 2)
+    @property
+    def is_mle(self) -> bool:
+        return self.estimator in ("mcmle", "stepping", "exact") or summary.is_exact_mle(self)
 
     @property
     def has_likelihood(self) -> bool:
@@ -128,18 +143,24 @@ class Fit:
         """The log-likelihood and its error, computed afresh unless already known to within `error`."""
         if error is not None and not check_value("error", error, float) > 0:
             raise InputError(f"error must be above 0, not {error}.")
-        if not self.has_likelihood:
+        if not self.has_likelihood or NO_LOGLIK in self.notes:
             return math.nan, math.nan
         if self.known_loglik is None or (error is not None and self.known_loglik[1] > error):
             from ergmkit import likelihood
 
             with listening(progress) as listener:
-                self.known_loglik = likelihood.loglik(
+                found = likelihood.loglik(
                     self.problem(progress=listener),
                     self.free_params,
                     error or self.fit_options.loglik_error,
                     self.details.get("steps"),
                 )
+            if math.isnan(found[0]):
+                self.known_loglik, self.notes = None, (*self.notes, NO_LOGLIK)
+                return found
+            self.known_loglik = found
+            if likelihood.is_relative(self.model) and RELATIVE_LOGLIK not in self.notes:
+                self.notes += (RELATIVE_LOGLIK,)
         return self.known_loglik
 
     @cached_property
@@ -183,6 +204,59 @@ class Fit:
         with listening(progress) as listener:
             problem = self.problem(seed, threads, progress=listener)
             return draw(problem, self.free_params, n=n, interval=interval, chains=chains, output=output)
+
+    def diagnostics(
+        self, effective_size: int = 400, *, seed: int | None = None, progress: Listener | bool | None = None
+    ) -> Diagnostics:
+        """Whether fresh chains at the estimate mix, and reproduce the observed statistics."""
+        from ergmkit.diagnostics.convergence import diagnose
+        from ergmkit.results.fitting import target_statistics
+
+        targets = target_statistics(self.model, self.model_options.target_stats)
+        with listening(progress) as listener:
+            problem = self.problem(seed, progress=listener, targets=targets).derive()
+            return diagnose(problem, self.free_params, effective_size, self.is_mle)
+
+    def gof(
+        self,
+        n: int = 200,
+        *,
+        statistics: list[Kind] | None = None,
+        formula: str | None = None,
+        seed: int | None = None,
+        progress: Listener | bool | None = None,
+    ) -> GoodnessOfFit:
+        """The network against `n` simulated ones, in the chosen `statistics` and those of `formula`."""
+        from ergmkit.diagnostics.gof import goodness_of_fit
+
+        with listening(progress) as listener:
+            return goodness_of_fit(self._of_data(seed, listener), self.free_params, n, statistics, formula)
+
+    def tie_probabilities(
+        self, pairs: Pairs = "surprises", *, alpha: float = 0.05, progress: Listener | bool | None = None
+    ) -> Table:
+        """The probability of each tie given the rest. `pairs` is a word, or a list of pairs of node ids."""
+        from ergmkit.diagnostics.interpretation import tie_probabilities
+
+        with listening(progress) as listener:
+            return tie_probabilities(
+                self, self._of_data(None, listener), check_value("pairs", pairs, Pairs), alpha
+            )
+
+    def marginal_effects(self, alpha: float = 0.05, *, progress: Listener | bool | None = None) -> Table:
+        """Average marginal effects on the probability of a tie."""
+        from ergmkit.diagnostics.interpretation import marginal_effects
+
+        with listening(progress) as listener:
+            return marginal_effects(self, self._of_data(None, listener), alpha)
+
+    def _of_data(self, seed: int | None, listener: Listener) -> Problem:
+        """The problem for a step that holds the estimate against the observed ties."""
+        if not self.usable:
+            raise FitError(self)
+        if self.model_options.target_stats is not None:
+            raise InputError("this step needs an observed network, but the model was fitted to target_stats.")
+        return self.problem(seed, progress=listener)
 
     def summary(self) -> Table:
         """The coefficient table, with the log-likelihood if that has been computed."""

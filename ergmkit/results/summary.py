@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ergmkit.arrays import BoolArray
-from ergmkit.errors import listing
+from ergmkit.errors import InputError, listing
 from ergmkit.model import Model, statistics
+from ergmkit.options import check_value
 from ergmkit.presentation import Formatted, Table, format_number, p_value
 from ergmkit.results.settings import offset_mask
 
@@ -26,6 +27,15 @@ def heading(name: str) -> str:
 
 def verdict(fit: Fit) -> str:
     return f"Status: {fit.status} ({fit.estimator}). {fit.message or _exactness(fit)}".strip()
+
+
+def critical_z(alpha: float) -> float:
+    """Half the width of an interval of coverage 1 - `alpha`, in standard errors."""
+    from statistics import NormalDist
+
+    if not 0 < check_value("alpha", alpha, float) < 1:
+        raise InputError(f"alpha must lie between 0 and 1, not {alpha}.")
+    return -NormalDist().inv_cdf(alpha / 2)
 
 
 def is_exact_mle(fit: Fit) -> bool:
@@ -149,6 +159,8 @@ def models_table(fits: Mapping[str, Fit]) -> Table:
         columns += zip(*(cells.get(row, (None, None)) for row in columns[0]), strict=True)  # type: ignore[arg-type]
         if fit.status != "converged":
             notes.append(f"{name}: {fit.status}. {fit.message}")
+    if criteria and len({fit.model.constraints for fit in fits.values()}) > 1:
+        notes.append("Log-likelihood, AIC and BIC compare only between models under the same constraints.")
     inexact = any(fit.known_loglik and fit.loglik_error for fit in fits.values())
     notes.append(STARS + " Beside a log-likelihood stands its Monte Carlo error." * inexact)
     notes += dict.fromkeys(note for fit in fits.values() for note in term_notes(fit.model))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import time
 from pathlib import Path
@@ -100,6 +101,7 @@ class Run:
                 self._fit(name)
             for name in self.spec.models:
                 self._follow_up(name)
+            self._compare()
         except (InputError, KeyboardInterrupt) as error:
             if not self.results.fits:
                 raise
@@ -152,6 +154,19 @@ class Run:
             ):
                 job = Job(found, self.spec.models[name].fit, self.spec.seed, self.threads, listener)
                 found.sections[key] = STEPS[key].section(job, options)
+
+    def _compare(self) -> None:
+        """Only log-likelihoods that the spec asked for, and that its time limits allowed, are compared."""
+        fits = {name: fit for name, fit in self.results.fits.items() if fit.known_loglik}
+        if len(fits) > 1:
+            from ergmkit.diagnostics.comparison import compare
+
+            limit = min(fit.fit_options.time_limit or math.inf for fit in fits.values())
+            asked = [error for fit in fits.values() if (error := fit.fit_options.loglik_error)]
+            with listening(self.progress, "comparison") as listener:
+                self.results.sections["comparison"] = compare(
+                    fits, min(asked, default=None), time_limit=limit, progress=listener
+                )
 
 
 def _cores() -> int:

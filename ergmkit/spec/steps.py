@@ -42,7 +42,7 @@ class Step:
 
     @property
     def keys(self) -> list[str]:
-        return [key for key in list(options_of(self.run))[1:] if key != "progress"]
+        return [key for key in list(options_of(self.run))[1:] if key not in ("progress", "seed")]
 
     def section(self, job: Job, keys: Mapping[str, Any]) -> Section:
         listener = {"progress": job.progress} if "progress" in options_of(self.run) else {}
@@ -88,7 +88,11 @@ def _problem(job: Job, model: Model, **others: Any) -> Problem:
 
 
 STEPS: dict[str, Step] = {
+    "diagnostics": Step(Fit.diagnostics),
+    "gof": Step(Fit.gof),
     "odds_ratios": Step(Fit.odds_ratios),
+    "marginal_effects": Step(Fit.marginal_effects),
+    "tie_probabilities": Step(Fit.tie_probabilities),
     "simulate": Step(_simulate, takes_job=True, needs_fit=lambda keys: "params" not in keys),
     "anneal": Step(_anneal, takes_job=True, needs_fit=lambda keys: False),
 }
