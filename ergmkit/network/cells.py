@@ -18,7 +18,8 @@ from ergmkit.arrays import BoolArray, FloatArray, IntArray
 from ergmkit.errors import InputError
 from ergmkit.network.network import Attribute
 
-MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "<NA>"})
+_SPREADSHEET_ERRORS = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}
+MISSING = frozenset({"", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "<NA>"}) | _SPREADSHEET_ERRORS
 _MISSING_NUMBER = frozenset({".", "-", "–", "?", "na", "None", "null", "n.a."})
 """These are missing values only among numbers: among words they may be levels."""
 _TRUTH = {"true": 1.0, "false": 0.0}
@@ -34,9 +35,10 @@ _NUMBER = {
 _TO_PLAIN = {mark: str.maketrans(f"{mark}−", ".-", f"{other} '\u2019") for mark, other in _OTHER_MARK.items()}
 _CODE = re.compile(r"0\d+|\d{16,}").fullmatch
 """Digits that a number would not keep."""
-_WHOLE = re.compile(r"-?\d+(?:\.0+)?|\d(?:\.\d+)?e\+[01]\d", re.ASCII).fullmatch
+_WHOLE = re.compile(r"-?\d+(?:\.0+)?|\d(?:\.\d+)?[eE]\+[01]\d", re.ASCII).fullmatch
 FORMULA_STARTS = ("=", "+", "-", "@")
 _QUOTED_FORMULA = tuple("'" + start for start in FORMULA_STARTS)
+_FULL_WIDTH = {code + 0xFEE0: code for code in b"0123456789+-.,"}
 _INVISIBLE = str.maketrans("\u00a0\u202f", "  ", "\u200b")
 
 
@@ -44,8 +46,20 @@ def tidy(word: str) -> str:
     """Without stray spaces, or the apostrophe that keeps a spreadsheet from running it."""
     if not word.isascii():
         word = unicodedata.normalize("NFC", word.translate(_INVISIBLE))
+        narrow = word.translate(_FULL_WIDTH)
+        word = narrow if is_number(narrow) else word
     word = word.strip()
     return word[1:] if word.startswith(_QUOTED_FORMULA) else word
+
+
+def lookalikes(words: Iterable[str], things: str) -> list[str]:
+    """A note if two words may be one, typed in two ways. Only the user can tell whether Ann is ANN."""
+    first: dict[str, str] = {}
+    for word in words:
+        twin = first.setdefault(unicodedata.normalize("NFKC", word).casefold().strip(".").lstrip("0"), word)
+        if twin != word:
+            return [f"Some {things} look alike but count as different, such as {twin!r} and {word!r}."]
+    return []
 
 
 def is_number(word: str) -> bool:
@@ -71,7 +85,7 @@ def as_ids(words: list[str]) -> list[str]:
     """Ids stay text, except that among whole numbers pandas writes 7.0 and R writes 1e+05."""
     joined = "".join(words)
     if ("." in joined or "+" in joined) and all(_WHOLE(word) or word in MISSING for word in words):
-        return [str(int(float(word))) if "+" in word else word.partition(".")[0] for word in words]
+        return [text_of(float(word)) if "+" in word else word.partition(".")[0] for word in words]
     return words
 
 
@@ -197,6 +211,8 @@ def levels_of(attribute: Attribute) -> list[Any]:
 
 def with_order(attribute: Attribute, order: Sequence[Any]) -> Attribute:
     """The attribute as an ordered category. Levels that no node has are left out."""
+    if isinstance(order, str) or not isinstance(order, Iterable):
+        raise InputError("the order must be a list of levels.")
     found = {text_of(level): level for level in levels_of(attribute)}
     ranked = tuple(found.pop(word) for word in (tidy(text_of(level)) for level in order) if word in found)
     if found:

@@ -8,7 +8,6 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from ergmkit import limits
 from ergmkit.arrays import FloatArray, IntArray
 from ergmkit.errors import InputError
 from ergmkit.network.cells import text_of
@@ -66,10 +65,10 @@ class DyadCovariate:
     def aligned(self, network: Network) -> PairValues:
         pinned = self.with_labels(network.ids, network.n_mode1)
         if pinned.rows is None or pinned.columns is None:
-            first = network.n_mode1 or network.n_nodes
+            height = network.n_mode1 or network.n_nodes
             raise InputError(
                 f"it has {len(self.matrix)} rows, {self.matrix.shape[1]} columns and no labels, but the "
-                f"network needs {first} rows and {network.n_nodes - (network.n_mode1 or 0)} columns."
+                f"network needs {height} rows and {network.n_nodes - (network.n_mode1 or 0)} columns."
             )
         ids = ids_for([*pinned.rows, *pinned.columns], network.ids, network.attributes)
         if self.pairs is not None:
@@ -77,14 +76,19 @@ class DyadCovariate:
             tails, heads = places_in(index, pinned.rows), places_in(index, pinned.columns)
             pairs = np.column_stack([tails[self.pairs[:, 0]], heads[self.pairs[:, 1]]])
             return _listed_values(network, pairs, self.matrix)
-        limits.check_limit(network.n_nodes**2, limits.MAX_MATRIX_CELLS, "cells")
-        matrix = self.matrix
-        if pinned.rows == pinned.columns and not network.bipartite:
+        matrix, first = self.matrix, network.n_mode1
+        if pinned.rows == pinned.columns:
             matrix = _completed(matrix, zeros_are_blank=not network.directed)
-        if network.n_mode1 is None:
+        if first is None:
             dense = _cells(matrix, pinned.rows, pinned.columns, ids, ids)
         else:
-            dense = _two_mode_cells(matrix, pinned.rows, pinned.columns, ids, network.n_mode1)
+            block = _two_mode_cells(matrix, pinned.rows, pinned.columns, ids, first)
+            if network.n_nodes**2 > max(
+                8 * block.size, 2**22
+            ):  # With unequal modes, a square would dwarf it.
+                return _listed_values(network, np.argwhere(block) + np.array([0, first]), block[block != 0])
+            dense = np.zeros((network.n_nodes, network.n_nodes))
+            dense[:first, first:], dense[first:, :first] = block, block.T
         np.fill_diagonal(dense, 0)
         if not np.isfinite(dense).all():
             raise _no_value(network, np.argwhere(~np.isfinite(dense))[0])
@@ -146,12 +150,7 @@ def _two_mode_cells(
         second = [id.removeprefix(SECOND_MODE) for id in second]
     if set(first).isdisjoint(rows):
         matrix, rows, columns = matrix.T, columns, rows
-    dense = np.zeros((len(ids), len(ids)))
-    dense[:n_mode1, n_mode1:] = _cells(
-        _completed(matrix) if rows == columns else matrix, rows, columns, first, second
-    )
-    dense[n_mode1:, :n_mode1] = dense[:n_mode1, n_mode1:].T
-    return dense
+    return _cells(matrix, rows, columns, first, second)
 
 
 def _listed_values(network: Network, pairs: IntArray, values: FloatArray) -> PairValues:

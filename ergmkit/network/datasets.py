@@ -115,9 +115,9 @@ def _from_originals(dataset: Dataset) -> Network:
         network = attrs.evolve(network, attributes=_category(dataset.name, files[1]))
     else:
         network = read_network(files[0])
-        kept = {
-            "name" if name == "vertex.names" else name: found for name, found in network.attributes.items()
-        }
+        kept = dict(network.attributes)
+        if "vertex.names" in kept:
+            kept["name"] = attribute_of(map(int, kept.pop("vertex.names").tolist()))
         network = attrs.evolve(network, attributes=kept)
     return attrs.evolve(network, ids=numbered(network.n_nodes))
 

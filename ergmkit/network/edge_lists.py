@@ -44,7 +44,7 @@ _KONECT = re.compile(r"\s*%\s*(sym|asym|bip)\b")
 def named_ends(header: Sequence[str], reading: Reading) -> tuple[int, int] | None:
     """The columns of the two ends, if the header has the given or the usual names."""
     names = [plain_name(heading) for heading in header]
-    if reading.source is not None and reading.target is not None:
+    if reading.source is not None and isinstance(reading.target, str):
         given = (plain_name(reading.source), plain_name(reading.target))
         return (names.index(given[0]), names.index(given[1])) if set(given) <= set(names) else None
     for spelt in (names, [_DECORATION.sub("", name) for name in names]):
@@ -96,11 +96,26 @@ def pair_table(grid: Grid, reading: Reading, known: Collection[str] = (), valued
         raise InputError(
             "a list of pairs needs two columns, and this has one. Name what separates them with delimiter=."
         )
-    has_header = _has_header(grid, reading, known) if reading.header is None else reading.header
+    has_header = reading.header if grid.has_header is None else grid.has_header
+    if has_header is None:
+        has_header = _has_header(grid, reading, known)
+    if (
+        not has_header
+        and len(np.unique(np.count_nonzero(grid.codes, axis=1).clip(2))) > 1
+        and not reading.format
+    ):
+        raise InputError(
+            "its lines differ in length. If each names a node and then all its neighbours, say "
+            'format="adjlist"; if each is one tie, say format="edges".'
+        )
     header = grid.row(0) if has_header else [str(place + 1) for place in range(grid.codes.shape[1])]
     body = grid.below_header() if has_header else grid
     notes = list(grid.notes)
-    ends = _ends(header, body, reading, notes, valued) if has_header or reading.source else (0, 1)
+    ends = (
+        _ends(header, body, reading, notes, valued)
+        if has_header or (reading.source and grid.has_header is None)
+        else (0, 1)
+    )
     short = np.flatnonzero(body.widths <= max(ends))
     if len(short) and body.notation.delimiter not in ("", " "):
         raise InputError(
@@ -108,6 +123,8 @@ def pair_table(grid: Grid, reading: Reading, known: Collection[str] = (), valued
             f"The other lines have {body.notation.delimiter!r} between their cells."
         )
     ids, pairs = _numbered_ends(body, ends, known)
+    if (pairs[:, 0] < 0).any():
+        raise InputError(f"line {body.lines[pairs[:, 0].argmin()]} lacks the first node of its pair.")
     columns = {
         name: place
         for place, name in enumerate(header)
@@ -118,7 +135,7 @@ def pair_table(grid: Grid, reading: Reading, known: Collection[str] = (), valued
 
 def _has_header(grid: Grid, reading: Reading, known: Collection[str]) -> bool:
     first = grid.row(0)
-    if grid.has_header or reading.source is not None or named_ends(first, reading) or not first[0]:
+    if reading.source is not None or named_ends(first, reading) or (not first[0] and len(first) > 2):
         return True
     if any(is_number(cell) or cell in known for cell in first[:2]):
         return False
@@ -131,13 +148,14 @@ def _has_header(grid: Grid, reading: Reading, known: Collection[str]) -> bool:
             return not grid.notation.is_value(cell)
     raise InputError(
         f"line {grid.lines[0]} ({first[0]}, {first[1]}) may be a header or a tie. Say which with "
-        "header=true or header=false, or call the columns source and target."
+        "header=true or header=false, or name the columns with source= and target=. "
+        'If this is a matrix, say format="matrix".'
     )
 
 
 def _ends(header: list[str], body: Grid, reading: Reading, notes: list[str], valued: bool) -> tuple[int, int]:
     if reading.source is not None or reading.target is not None:
-        if reading.source is None or reading.target is None or reading.source == reading.target:
+        if reading.source is None or not isinstance(reading.target, str) or reading.source == reading.target:
             raise InputError("source= and target= go together, and name two columns.")
         return find_column(header, reading.source, "source"), find_column(header, reading.target, "target")
     if found := named_ends(header, reading):
@@ -146,7 +164,7 @@ def _ends(header: list[str], body: Grid, reading: Reading, notes: list[str], val
     places = [place for place, name in enumerate(header) if name and plain_name(name) not in weights]
     if len(places) > 2:
         # Headings such as gene1 and gene2, or else the first two if they name the same nodes.
-        stems = [re.sub("[12abij]$", "", plain_name(header[place])) for place in places]
+        stems = [re.sub(r"(\d+|[abij])$", "", plain_name(header[place])) for place in places]
         twins = [place for place, stem in zip(places, stems, strict=True) if stem and stems.count(stem) == 2]
         first, second, *rest = (body.codes[:, place] for place in places)
         plain = len(rest) == 1 and (valued or np.isin(first, second).sum() > np.isin(rest[0], second).sum())
@@ -163,10 +181,12 @@ def _ends(header: list[str], body: Grid, reading: Reading, notes: list[str], val
 def _numbered_ends(body: Grid, ends: tuple[int, int], known: Collection[str]) -> tuple[list[str], IntArray]:
     words, codes = body.distinct(body.codes[:, ends])
     spelt = as_ids(words)
-    absent = set()
+    absent, is_name = set(), not any(map(str.isdigit, words[:20]))
     for word in body.notation.missing_words.intersection(words):
         # NA is Namibia if the node table has it or, without one, if it also sends ties.
-        if not (word and (word in known if known else words.index(word) in codes[:, 0])):
+        if not (
+            word.isalpha() and (word in known if known else is_name and words.index(word) in codes[:, 0])
+        ):
             absent.add(word)
     if known and not absent and spelt is words:
         return words, codes

@@ -10,7 +10,7 @@ from array import array
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import chain, compress, islice
-from typing import Any
+from typing import Any, Literal
 
 import attrs
 import numpy as np
@@ -26,6 +26,8 @@ from ergmkit.network.vocabulary import Vocabulary
 HeaderTest = Callable[[list[str]], bool]
 _TOP_ROWS = 20
 """A header is looked for among this many rows."""
+_TOTALS = ("total", "totals", "sum", "all", "grandtotal")
+_PROSE_SHEETS = ("readme", "notes", "about", "info", "codebook", "metadata", "description", "instructions")
 _ANY_COMMENT = re.compile(r"^[ \t]*[#%].*|[ \t]#[ \t][^\"\n]*+$", re.MULTILINE)
 _NETWORKX_DATA = re.compile(r" \{(?:'.*)?\}$", re.MULTILINE)
 _NETWORKX_WEIGHT = re.compile(r"'weight': (?:np\.\w+\()?([^,})]+)")
@@ -48,8 +50,8 @@ class Grid:
     widths: IntArray
     """The cells that each row had, counting empty ones."""
     notation: Notation
-    has_header: bool = False
-    """Whether the first row is known to name the columns."""
+    has_header: bool | None = None
+    """Whether the first row names the columns, where that is known."""
     comments: str = ""
     notes: tuple[str, ...] = ()
 
@@ -168,7 +170,33 @@ def _table_in(grid: Grid, is_header: HeaderTest) -> Grid:
     if skipped:
         shown = listing((repr(text[:60]) for text in skipped), 3)
         table = attrs.evolve(table, notes=(f"Text around the table was skipped: {shown}.",))
-    return _with_corner(table)
+    return without_totals(_with_corner(table), "row")
+
+
+def without_totals(grid: Grid, side: Literal["row", "column"]) -> Grid:
+    """Leave out a last row or column of totals."""
+    codes = grid.codes if side == "row" else grid.codes.T
+    if (
+        min(codes.shape) < 2
+        or plain_name(grid.words[codes[-1, 0]]) not in _TOTALS
+        or not _is_sum(grid, codes)
+    ):
+        return grid
+    kept = (slice(-1), slice(None)) if side == "row" else (slice(None), slice(-1))
+    return attrs.evolve(grid.take(*kept), notes=(*grid.notes, f"The {side} of totals was skipped."))
+
+
+def _is_sum(grid: Grid, codes: IntArray) -> bool:
+    """Whether the last row sums those above it. A node may be called Total too."""
+    if not grid.are_values(codes[-1, 1:]):
+        return False
+    sums = []
+    for column in codes.T[1:]:
+        words, places = grid.distinct(column[1:])
+        values = grid.notation.numbers(words) if column[-1] else None
+        if values is not None:
+            sums.append(np.isclose(np.nansum(values[places[:-1]]), values[places[-1]], rtol=1e-3))
+    return 2 * sum(sums) > len(sums) > 0
 
 
 def _title_rows(grid: Grid, filled: IntArray, is_header: HeaderTest) -> int:
@@ -293,6 +321,9 @@ def sheet_grid(content: bytes, reading: Reading, is_header: HeaderTest, usual: C
         sheets = {sheet.title: sheet for sheet in book.worksheets if any(map(any, sheet.values))}
         if reading.sheet is None:
             sheets = {name: sheet for name, sheet in sheets.items() if sheet.sheet_state == "visible"}
-            sheets = {name: sheet for name, sheet in sheets.items() if plain_name(name) in usual} or sheets
+            data = {name: sheet for name, sheet in sheets.items() if plain_name(name) not in _PROSE_SHEETS}
+            sheets = (
+                {name: sheet for name, sheet in data.items() if plain_name(name) in usual} or data or sheets
+            )
         rows = choose(sheets, reading.sheet, "sheets with data", "sheet").values
         return grid_of(([text_of(cell) for cell in row] for row in rows), reading, is_header)

@@ -12,7 +12,7 @@ from ergmkit.errors import InputError, listing, located
 from ergmkit.network.cells import as_ids, is_number
 from ergmkit.network.draft import Draft, index_of, numbered, places_in, two_mode_ids
 from ergmkit.network.edge_lists import konect_kind, named_ends
-from ergmkit.network.grid import Grid, plain_name
+from ergmkit.network.grid import Grid, plain_name, without_totals
 from ergmkit.network.reading import Reading
 
 _BINARY = {"0", "1", "0.0", "1.0", "true", "false"}
@@ -45,16 +45,16 @@ def is_matrix(grid: Grid, reading: Reading, valued: bool) -> bool:
         return reading.format == "matrix"
     height, width = map(int, grid.codes.shape)
     top = grid.row(0)
+    if height == width > 2 and not is_number(top[0]) and set(top[1:]) == set(grid.column(0)[1:]):
+        return True
     if reading.source is not None or named_ends(top, reading) or konect_kind(grid) or min(height, width) < 2:
         return False
     inner = grid.codes[1:, 1:]
-    if height == width > 2 and not is_number(top[0]) and set(top[1:]) == set(grid.column(0)[1:]):
-        return True
     binary = all(
         word.lower() in _BINARY or grid.notation.is_gap(word) for word in grid.distinct(inner[:1000])[0]
     )
     if width <= 3:
-        hollow = top[0] in ("0", "") and len(set(np.diagonal(grid.codes))) == 1
+        hollow = re.fullmatch(r"[0.,]*(e\+00)?", top[0]) and len(set(np.diagonal(grid.codes))) == 1
         if height == width and (hollow or valued) and grid.are_values(grid.codes):
             return True
         ends_meet = not set(grid.column(0)[1:]).isdisjoint(grid.column(1)[1:])
@@ -71,6 +71,7 @@ def is_matrix(grid: Grid, reading: Reading, valued: bool) -> bool:
 
 
 def matrix_of(grid: Grid, reading: Reading) -> Matrix:
+    grid = without_totals(grid, "column")
     has_rows, has_columns = _labelled(grid)
     if reading.header is not None:
         has_columns = reading.header

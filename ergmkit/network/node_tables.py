@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from ergmkit.errors import InputError
-from ergmkit.network.cells import as_ids, is_number
+from ergmkit.network.cells import as_ids, is_number, lookalikes
 from ergmkit.network.draft import Draft, absent_ids, counted, ids_for, index_of, numbered, places_in
 from ergmkit.network.grid import Grid, find_column, plain_name
 from ergmkit.network.network import Attribute
@@ -49,7 +49,8 @@ def node_table(grid: Grid, reading: Reading) -> NodeTable:
     first = grid.row(0)
     has_header = reading.header
     if has_header is None:
-        has_header = has_id_column(first, reading) or not is_number(first[0])
+        recurs = ((grid.codes[1:] == grid.codes[0]) & (grid.codes[0] != 0))[:, 1:].any()
+        has_header = has_id_column(first, reading) or not (is_number(first[0]) or (first[0] and recurs))
     header = first if has_header else ["id", *(f"V{place}" for place in range(2, len(first) + 1))]
     body = grid.below_header() if has_header else grid
     short = np.flatnonzero(body.widths < len(header))
@@ -57,6 +58,12 @@ def node_table(grid: Grid, reading: Reading) -> NodeTable:
         raise InputError(
             f"line {body.lines[short[0]]} has fewer cells than the header. Between spaces, a missing value "
             "must be written NA, and text with a space in it must be in quotes."
+        )
+    if len(short) and grid.notation.delimiter and body.widths.min() == 1:
+        row = int(body.widths.argmin())
+        raise InputError(
+            f"line {body.lines[row]} has only {body.row(row)[0][:60]!r}. Remove it or, if it is a node, "
+            f"put {grid.notation.delimiter!r} after its id."
         )
     return NodeTable(
         header, body.column, lambda column: body.attribute(column, header[column]), reading.id, grid.notes
@@ -73,7 +80,12 @@ def join_nodes(draft: Draft, table: NodeTable) -> None:
         raise InputError(f"two columns are called {repeated!r}.")
     for place, name in enumerate(table.header):
         if name and place != column:
-            draft.attributes[name] = table.attribute(place)
+            found = draft.attributes[name] = table.attribute(place)
+            if found.values.dtype.kind == "U":
+                levels = dict.fromkeys(found.values[~found.missing].tolist())
+                draft.notes += (
+                    lookalikes(levels, f"values of {name}") if 2 * len(levels) <= len(draft.ids) + 8 else []
+                )
     draft.nodes_from = "labels"
 
 

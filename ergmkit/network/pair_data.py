@@ -128,12 +128,15 @@ def _long_table(grid: Grid, reading: Reading, nodes: Nodes, notes: list[str]) ->
     table = pair_table(grid, reading, set(network.ids), valued=True)
     name = table.value_column(reading.weight)
     if name is None and table.columns and reading.weight is None:
-        if len(table.columns) > 1:
+        numeric = [
+            key for key, place in table.columns.items() if grid.are_values(table.others.codes[:, place])
+        ]
+        if len(numeric) > 1:
             raise InputError(
-                f"which column holds the values: {listing(table.columns)}? "
+                f"which column holds the values: {listing(numeric)}? "
                 'Name it, as in { file = "pairs.csv", weight = "distance" }.'
             )
-        name = next(iter(table.columns))
+        name = [*numeric, *table.columns][0]
     values = np.ones(len(table.pairs)) if name is None else table.values(name)
     pairs = table.pairs
     if (pairs < 0).any():

@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Any, Literal
 
 import attrs
+import numpy as np
 
 from ergmkit.errors import InputError, located
 from ergmkit.network.assembly import Symmetrize, assemble, second_mode, sorted_by_mode
-from ergmkit.network.cells import with_order
+from ergmkit.network.cells import lookalikes, with_order
 from ergmkit.network.draft import Draft, counted, index_of, numbered
+from ergmkit.network.matrices import Matrix
 from ergmkit.network.network import Network, look_up
 from ergmkit.network.node_tables import join_nodes
 from ergmkit.network.pair_data import Nodes, read_covariate, with_unobserved
-from ergmkit.network.reading import Format, Reading
+from ergmkit.network.reading import Format, Reading, Unsettled
 from ergmkit.network.selection import Keep, Policy, keep_nodes, noted, settle_missing_values
-from ergmkit.network.sources import as_draft, open_nodes, open_pairs, opening
+from ergmkit.network.sources import Opened, as_draft, open_nodes, open_pairs, opening
 
 PATH_KEYS = ("file", "nodes", "missing")
 """The keywords that may be paths, as may each value of `dyad_covariates`."""
@@ -42,7 +45,7 @@ def read_network(
     object: str | None = None,
     sheet: str | None = None,
     source: str | None = None,
-    target: str | None = None,
+    target: str | list[str] | None = None,
     weight: str | bool | None = None,
     id: str | None = None,
     header: bool | None = None,
@@ -70,7 +73,7 @@ def read_network(
         object: One of the networks in a file.
         sheet: One of the sheets in a workbook.
         source: The column of each tie's first end.
-        target: The column of each tie's second end.
+        target: The column of each tie's second end, or a list of columns of nominations.
         weight: The column or tie attribute of weights, or false to ignore them.
         id: The column of ids in the node table.
         header: Whether the first line names the columns.
@@ -111,24 +114,38 @@ def read_network(
             network = keep_nodes(network, keep)
     with located("missing_values"):
         network = settle_missing_values(network, _table("missing_values", missing_values))
-    if len(network.missing):
-        network = noted(network, f"{counted(len(network.missing), 'pair')} unobserved.")
-    return attrs.evolve(network, notes=tuple(dict.fromkeys(network.notes)))
+    # A network that is read again brings an earlier count.
+    notes = [
+        note for note in dict.fromkeys(network.notes) if not re.fullmatch(r"\S+ pairs? unobserved.", note)
+    ]
+    notes += [f"{counted(len(network.missing), 'pair')} unobserved."] * bool(len(network.missing))
+    return attrs.evolve(network, notes=tuple(notes))
 
 
 def as_network(source: Any) -> Network:
     """A network as it is, or whatever `read_network` takes on its own."""
-    return source if isinstance(source, Network) else read_network(source)
+    try:
+        return source if isinstance(source, Network) else read_network(source)
+    except InputError as error:
+        if isinstance(error.__cause__, Unsettled):
+            raise InputError(f"{error} That is an option of read_network: call it first.") from None
+        raise
 
 
 def _check_options(directed: Any, bipartite: Any, threshold: Any, symmetrize: Any) -> None:
-    if directed not in (None, True, False):
+    if not isinstance(directed, bool | np.bool_ | None):
         raise InputError(f"directed must be true or false, not {directed!r}.")
     if not isinstance(bipartite, str | int | None):
         raise InputError(f"bipartite must be the name of a node column, or true, not {bipartite!r}.")
     if threshold is not None and not (isinstance(threshold, Real) and not math.isnan(threshold)):
         raise InputError(f"threshold must be a number, not {threshold!r}.")
-    if symmetrize not in (None, True, False, "weak", "strong"):
+    if not isinstance(symmetrize, str | bool | None) or symmetrize not in (
+        None,
+        True,
+        False,
+        "weak",
+        "strong",
+    ):
         raise InputError(f'symmetrize must be "weak" or "strong", not {symmetrize!r}.')
 
 
@@ -136,6 +153,13 @@ def _table(option: str, value: Mapping[str, Any] | None) -> dict[str, Any]:
     if not isinstance(value, Mapping | None):
         raise InputError(f"{option} must be a table, with an entry for each name.")
     return dict(value or {})
+
+
+def _two_mode(opened: Opened, bipartite: Any) -> bool | None:
+    """Whether rows and columns are the two modes. With a column of modes, a square matrix has all nodes."""
+    if isinstance(bipartite, bool | None):
+        return bipartite
+    return True if isinstance(opened, Matrix) and len(set(opened.values.shape)) == 2 else None
 
 
 def _draft(file: Any, nodes: Any, reading: Reading, bipartite: Any, directed: bool | None) -> Draft:
@@ -148,7 +172,7 @@ def _draft(file: Any, nodes: Any, reading: Reading, bipartite: Any, directed: bo
             table = open_nodes(source, node_options)
             known = [id for column in table.id_columns() for id in table.ids(column)]
     with opening(file, reading):
-        draft = as_draft(opened, options, known, bipartite if isinstance(bipartite, bool) else None, directed)
+        draft = as_draft(opened, options, known, _two_mode(opened, bipartite), directed)
     if table is not None:
         with opening(nodes, reading):
             join_nodes(draft, table)
@@ -156,6 +180,7 @@ def _draft(file: Any, nodes: Any, reading: Reading, bipartite: Any, directed: bo
         draft.notes.append(
             "Without a node table, isolates cannot be seen: only nodes in the edge list count."
         )
+        draft.notes += lookalikes(draft.ids, "ids")
         draft.ordered = draft.ids in (numbered(len(draft.ids)), numbered(len(draft.ids), 0))
     else:
         with opening(file, reading):

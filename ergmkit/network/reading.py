@@ -19,7 +19,7 @@ from ergmkit.errors import InputError, listing, suggestion
 from ergmkit.network.cells import text_of
 
 T = TypeVar("T")
-Format = Literal["edges", "matrix", "graphml", "gml", "pajek", "ucinet", "statnet"]
+Format = Literal["edges", "adjlist", "matrix", "graphml", "gml", "pajek", "ucinet", "statnet"]
 
 _PACKED: dict[str, Callable[[Path], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
@@ -30,6 +30,10 @@ def _words(given: Any) -> tuple[str, ...] | None:
     return tuple(map(text_of, given if isinstance(given, list | tuple | set) else [given]))
 
 
+def _names(given: Any) -> Any:
+    return _words(given) if isinstance(given, list | tuple) else given
+
+
 @attrs.frozen
 class Reading:
     """How to read one source. `read_network` explains the fields."""
@@ -38,7 +42,7 @@ class Reading:
     object: str | None = None
     sheet: str | None = None
     source: str | None = None
-    target: str | None = None
+    target: str | tuple[str, ...] | None = attrs.field(default=None, converter=_names)
     weight: str | bool | None = None
     id: str | None = None
     header: bool | None = None
@@ -48,12 +52,12 @@ class Reading:
     na: tuple[str, ...] | None = attrs.field(default=None, converter=_words)
 
     def __attrs_post_init__(self) -> None:
-        kinds = {"header": bool, "weight": str | bool}
+        kinds = {"header": bool, "weight": str | bool, "target": str | tuple}
         choices = {"format": get_args(Format), "decimal": (".", ",")}
         for name, value in attrs.asdict(self, recurse=False).items():
             if value is None or name == "na":
                 continue
-            if name in choices and value not in choices[name]:
+            if name in choices and (not isinstance(value, str) or value not in choices[name]):
                 raise InputError(f"{name} must be one of {listing(map(repr, choices[name]))}, not {value!r}.")
             if not isinstance(value, kinds.get(name, str)):
                 wanted = "true or false" if name == "header" else "text in quotes"

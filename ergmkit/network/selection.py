@@ -26,7 +26,7 @@ def noted(network: Network, note: str) -> Network:
 
 def keep_nodes(network: Network, keep: Keep) -> Network:
     """The nodes of a kind, with listed ids, or whose attributes meet every condition."""
-    if isinstance(keep, str):
+    if isinstance(keep, str) or not hasattr(keep, "__len__"):
         return _only(network, _connected(network, keep), f"keep={keep!r}")
     if not isinstance(keep, Mapping):
         ids = [text_of(id) for id in keep]
@@ -42,7 +42,7 @@ def keep_nodes(network: Network, keep: Keep) -> Network:
     return _only(network, kept, f"the filter on {listing(keep)}")
 
 
-def _connected(network: Network, kind: str) -> BoolArray:
+def _connected(network: Network, kind: object) -> BoolArray:
     if kind == "non-isolates":
         return np.isin(np.arange(network.n_nodes), network.edges)
     if kind != "largest-component":

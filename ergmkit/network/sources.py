@@ -24,6 +24,7 @@ from ergmkit.network.grid import Grid, sheet_grid, text_grid
 from ergmkit.network.matrices import Matrix, SparseMatrix, is_matrix, matrix_draft, matrix_of, sparse_draft
 from ergmkit.network.network import Network
 from ergmkit.network.node_tables import NodeTable, has_id_column, node_table
+from ergmkit.network.nominations import as_edge_list
 from ergmkit.network.objects import object_node_table, open_object
 from ergmkit.network.reading import Reading, decode, read_bytes, suffix_of
 
@@ -83,9 +84,12 @@ def open_pairs(source: Any, reading: Reading, valued: bool = False) -> Opened:
     if isinstance(source, Network):
         return draft_of(source)
     opened = _open_file(source, reading) if isinstance(source, Path) else open_object(source, reading)
-    if isinstance(opened, Grid) and is_matrix(opened, reading, valued):
-        return matrix_of(opened, reading)
-    return opened
+    if not isinstance(opened, Grid):
+        return opened
+    if isinstance(source, Path) and suffix_of(source) == ".adjlist" and reading.format is None:
+        reading = attrs.evolve(reading, format="adjlist")
+    nominations = as_edge_list(opened, reading)
+    return nominations or (matrix_of(opened, reading) if is_matrix(opened, reading, valued) else opened)
 
 
 def _open_file(path: Path, reading: Reading) -> Opened:

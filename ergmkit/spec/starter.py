@@ -67,7 +67,7 @@ def starter_spec(file: Path, folder: Path | None = None, options: Mapping[str, A
     if "nodes" not in keys:
         network = _with_node_table(file, keys, remarks) or network
     lines = [
-        f"# A first model for {_comment(file.name)}. `ergmkit check` describes it, and `ergmkit run` fits it.",
+        f"# A first model for {_comment(file.name)}. `ergmkit check` describes it; `ergmkit run` fits it.",
         "seed = 1",
         "",
         "[network]",

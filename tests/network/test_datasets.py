@@ -49,16 +49,14 @@ def served(tmp_path, monkeypatch):
 
 def rebuilt_originals(name, network):
     """The Pajek file and the column of codes. Their pinned checksums show that they are the originals."""
-    rows = "".join(f"{tail} {head}\n" for tail, head in network.edges + 1)
+    rows = "".join(f"{tail} {head}\r\n" for tail, head in network.edges + 1)
     if name == "polblogs":
-        heading, codes = (
-            "*vertices 1490\n*arcs\n",
-            (network.attribute("leaning").values != "liberal").astype(int),
-        )
-        return [heading + rows, "value\n" + "".join(f"{code}\n" for code in codes)]
+        vertices = "".join(f'{id} "{id}"\r\n' for id in network.ids)
+        codes = "".join(f"{int(side != 'liberal')}\r\n" for side in network.attribute("leaning").values)
+        return [f"*Vertices 1490\r\n{vertices}*Arcs\r\n{rows}", f"value\r\n{codes}"]
     codes = ("NA" if code is None else code for code in network.attribute("cellular_component").tolist())
     return [
-        "*Vertices 11517\n*Edges\n" + rows,
+        "*Vertices 11517\r\n*Edges\r\n" + rows,
         "cellularComponent\n" + "".join(f"{code}\n" for code in codes),
     ]
 

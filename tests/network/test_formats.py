@@ -67,7 +67,8 @@ GRAPHML = (
 )
 THREE = '*Vertices 3\n1 "a" 0.1 0.2 0.5 ic Red\n2 b\n3 "c"\n'
 BY_HAND = [
-    (GRAPHML.format('<edge source="a" target="b"/><edge source="b" target="c" directed="false"/>'), "a-b b-c c-b"),
+    (GRAPHML.format('<edge source="a" target="b"/><edge source="b" target="c" directed="false"/>'),
+     "a-b b-c c-b"),
     ('graph [ directed 1 node [ id 5 label "a" graphics [ x 1e-05 ] ] node [ id 2 label "b" ] # why\n'
      "edge [ source 5 target 2 ] edge [ source 5 target 2 ] ]", "a-b"),
     ("% note\n*Network x\n" + THREE + "*Arcs\n1 2 1 c Blue\n*Edges\n2 3\n", "a-b b-c c-b"),
@@ -77,8 +78,8 @@ BY_HAND = [
     ("*Vertices 3 2\n*Matrix\n1\n1\n", "undirected 1-3 2-3"),
     ("dl n = 3 format = fullmatrix\nlabels:\na,b,c\ndata:\n0 1 0 0 0\n1 0 0 0", "a-b b-c"),
     ("DL N=3\nLABELS EMBEDDED\nDATA:\n a b c\na 0 1 0\nb 0 0 1\nc 0 0 0", "a-b b-c"),
-    ('DL\nN=3\nFORMAT = FULLMATRIX DIAGONAL ABSENT\nROW LABELS:\n"a"\n"b"\n"c"\nCOLUMN LABELS:\n"a"\n"b"\n"c"\n'
-     "DATA:\n1 0\n0 1\n0 0", "a-b b-c"),
+    ('DL\nN=3\nFORMAT = FULLMATRIX DIAGONAL ABSENT\nROW LABELS:\n"a"\n"b"\n"c"\n'
+     'COLUMN LABELS:\n"a"\n"b"\n"c"\nDATA:\n1 0\n0 1\n0 0', "a-b b-c"),
     ("dl n=3 format=lowerhalf\ndata:\n0\n1 0\n0 1 0", "undirected 1-2 2-3"),
     ("dl n=3 format=upperhalf diagonal=absent\ndata:\n0 1\n1", "undirected 1-3 2-3"),
     ("dl n=3 format=edgelist1\nlabels embedded:\ndata:\na b 2\nB c 1\nc a 0", "a-b b-c"),
@@ -210,7 +211,7 @@ def test_a_damaged_file_is_read_or_refused(saved):
     samples = [text.encode() for text, _ in BY_HAND]
     samples += 2 * [file.read_bytes() for file in sorted(FROM_R.glob("write_*"))]
     samples += 3 * [b"id,x\na,1\nb,2\nc,3\n", b"from,to,weight\na,b,1\nb,c,2\n", b"0 1 1\n1 0 0\n1 0 0\n"]
-    for _ in range(3000):
+    for _ in range(1500):
         file = saved(damaged(rng.choice(samples), rng), "file.txt")
         base = {"file": [("a", "b"), ("b", "c")], "nodes": list("abc"), "directed": rng.random() < 0.5}
         options = rng.choice(

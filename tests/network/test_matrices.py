@@ -187,3 +187,9 @@ def test_sparse_input_stays_sparse():
     assert (network.to_sparse() != ring).nnz == 0
     with pytest.raises(InputError, match="limit"):
         network.to_numpy()
+
+
+def test_a_covariate_of_unequal_modes_needs_no_square():
+    matrix = np.random.default_rng(1).integers(3, size=(30_000, 4))
+    network = read_network(matrix, dyad_covariates={"x": matrix})
+    assert np.array_equal(network.dyad_values("x").at(network.edges), matrix[matrix > 0])

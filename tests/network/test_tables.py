@@ -91,7 +91,8 @@ def test_direction_is_required_unless_the_file_says_it(saved):
 
 
 def test_nodes_join_by_id_and_keep_their_types(saved):
-    nodes = "Our people\nname;id;zip;age;size;ok;kind\nx;7;01;3;1,5;TRUE;None\ny;007;02;.;NA;false;NA\nz;NA;03;5;2;;b\n"
+    nodes = "Our people\nname;id;zip;age;size;ok;kind\n"
+    nodes += "x;7;01;3;1,5;TRUE;None\ny;007;02;.;NA;false;NA\nz;NA;03;5;2;;b\n"
     network = read_network(saved("source,target\n007,NA\n"), nodes=saved(nodes, "n.csv"), directed=False)
     assert (network.ids, ties(network)) == (["7", "007", "NA"], pairs("007-NA", False))
     assert {name: found.tolist() for name, found in network.attributes.items()} == {
@@ -177,3 +178,35 @@ def test_the_vocabulary_numbers_words_as_a_dict_does():
         ]
         assert vocabulary.codes(cells).tolist() == [seen.setdefault(cell, len(seen)) for cell in cells]
     assert vocabulary.words == list(seen)
+
+
+def test_a_row_of_nominations_for_each_node(saved):
+    expected = (list("abcd"), pairs("a-b a-c b-a"))
+    survey = saved("age,id,friend1,friend2\n9,a,b,c\n9,b,NA,a\n8,d,,\n")
+    others = saved("who,x1,x2,x3\na,b,c,\nb,,,a\nd,,,\n", "others.csv")
+    lists = "a b c\nb a\nd\n"
+    for file, options in [
+        (survey, {}),
+        (others, {"target": ["x1", "x2", "x3"]}),
+        (saved(lists, "x.adjlist"), {}),
+        (saved(lists, "x.txt"), {"format": "adjlist"}),
+    ]:
+        network = read_network(file, directed=True, **options)
+        assert (network.ids, ties(network)) == expected
+    with pytest.raises(InputError, match="adjlist"):
+        read_network(saved("1 2 3\n2 1\n"), directed=True)
+    with pytest.raises(InputError, match="target="):
+        read_network(others, directed=True)
+
+
+def test_totals_are_skipped_but_a_node_called_total_stays(saved):
+    matrix = read_network(saved(",a,b,c,Total\na,0,1,1,2\nb,0,0,1,1\nc,0,0,0,0\nTotal,0,1,2,3\n"))
+    assert ties(matrix) == pairs("a-b a-c b-c")
+    for total, count in [(5, 2), (4, 3)]:
+        nodes = saved(f"id,size\nShell,2\nEni,3\nTotal,{total}\n")
+        assert read_network([("Shell", "Eni")], nodes=nodes, directed=True).n_nodes == count
+
+
+def test_words_that_look_alike_are_noted(saved):
+    assert "'ANN' and 'Ann'" in notes(read_network(saved("from,to\nAnn,Bob\nBob,ANN\n"), directed=True))
+    assert "'red' and 'Red'" in notes(read_network([], nodes=saved("a,red\nb,Red\nc,red\n"), directed=True))

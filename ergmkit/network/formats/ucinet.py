@@ -12,7 +12,7 @@ from ergmkit.errors import InputError, located
 from ergmkit.network.cells import Notation
 from ergmkit.network.draft import Draft, index_of, numbered
 from ergmkit.network.formats.words import node_number, numbers_in, split_words, whole_number
-from ergmkit.network.matrices import Matrix, SparseMatrix, labelled, sparse_draft
+from ergmkit.network.matrices import Matrix, SparseMatrix, labelled, matrix_draft, sparse_draft
 from ergmkit.network.reading import Reading, choose
 
 _LABELS = re.compile(
@@ -98,7 +98,12 @@ def read_ucinet(text: str, reading: Reading) -> Draft | Matrix:
     if len(words) % count:
         raise InputError(f"the {len(words):,} values do not divide into {count} matrices.")
     size = len(words) // count
-    return _matrix(words[chosen * size : (chosen + 1) * size], layout, diagonal, rows, columns, notation)
+    matrix = _matrix(words[chosen * size : (chosen + 1) * size], layout, diagonal, rows, columns, notation)
+    return (
+        matrix_draft(matrix, True)
+        if two_mode or ("nr" in sizes and matrix.rows != matrix.columns)
+        else matrix
+    )
 
 
 def _header(header: str) -> tuple[str, dict[str, list[str]], set[str]]:
@@ -112,8 +117,14 @@ def _header(header: str) -> tuple[str, dict[str, list[str]], set[str]]:
             settings += "\n" + text
         else:
             settings += "\n" + "\n".join(_FORMAT_LINE.findall(text))
-            labels[key] = split_words(_FORMAT_LINE.sub("", text), ",")
+            labels[key] = _labels(_FORMAT_LINE.sub("", text), re.findall(r"\d+", settings))
     return settings, labels, embedded
+
+
+def _labels(text: str, sizes: list[str]) -> list[str]:
+    """Labels that stand one to a line may hold spaces without quotes."""
+    words, lines = split_words(text, ","), [line.strip(' \t",') for line in text.split("\n") if line.strip()]
+    return lines if str(len(words)) not in sizes and str(len(lines)) in sizes else words
 
 
 def _lists(block: str, node_list: bool, rows: _Side, columns: _Side, notation: Notation) -> SparseMatrix:
