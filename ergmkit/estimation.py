@@ -73,7 +73,9 @@ def estimate(problem: Problem, estimator: Estimator) -> Outcome:
         return _without_errors(problem.model, None, ending.estimate.status, ending.estimate.message)
     except (Stopped, KeyboardInterrupt) as stop:
         message = _how_far(problem, isinstance(stop, Stopped))
-        return _without_errors(problem.model, problem.work.latest.params, "stopped", message)
+        outcome = _without_errors(problem.model, problem.work.latest.params, "stopped", message)
+        cause = "time limit" if isinstance(stop, Stopped) else "interrupt"
+        return attrs.evolve(outcome, details={"stopped_by": cause})
 
 
 def _with_data(problem: Problem) -> Problem:

@@ -39,10 +39,8 @@ def run(
     failed = {name: fit for name, fit in results.fits.items() if not fit.usable}
     for name, fit in failed.items():
         _tell(f"No usable estimate for {name}: {fit.status}." + f" {fit.message}" * as_json)
-        if fit.status == "stopped":
-            _tell(
-                "Run the same command again to carry on." if out else "With --out DIR, a run can be resumed."
-            )
+    if any(fit.resumable for fit in failed.values()):
+        _tell("Run the same command again to carry on." if out else "With --out DIR, a run can be resumed.")
     for notice in results.notices:
         _tell(notice)
     if out:

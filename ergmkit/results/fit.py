@@ -82,6 +82,11 @@ class Fit:
         return self.status in USABLE
 
     @property
+    def resumable(self) -> bool:
+        """Whether the clock or the user stopped it, so that more time would help."""
+        return "stopped_by" in self.details
+
+    @property
     def n_params(self) -> int:
         """How many coefficients were estimated: all but the offsets."""
         return int((~offset_mask(self.model)).sum())

@@ -67,7 +67,10 @@ def fit_model(
         keeper.note(report)
         progress(report)
 
-    resumed = attrs.evolve(options, start=floats(saved["params"])) if saved else options
+    resumed = options
+    if saved:
+        place = floats(saved["params"])
+        resumed = attrs.evolve(options, start=np.where(np.isnan(place), 0, place))
     fit = _estimate(model, model_options, resumed, seed, threads, listener)
     fit.fit_options = options
     if saved and (fit.mc_error > 0).any():
@@ -77,10 +80,10 @@ def fit_model(
             fit.details = {**fit.details, "route": route}
     if fit.usable:
         keeper.save(fit.params, finished=fit.to_document(), precision=options.precision)
-    elif fit.status != "stopped":
+    elif not fit.resumable:
         checkpoint.unlink(missing_ok=True)
     elif keeper.save(fit.params):
-        fit.notes += (f"Run it again to carry on from {checkpoint}.",)
+        fit.notes += (f"Or just run it again: it will carry on from {checkpoint}.",)
     return fit
 
 

@@ -113,7 +113,7 @@ class Run:
         if self.folder is None:
             return
         write_results(self.results, self.folder, self.spec.path.stem)
-        if not self.results.cut_short and all(fit.status != "stopped" for fit in self.results.fits.values()):
+        if not self.results.cut_short and not any(fit.resumable for fit in self.results.fits.values()):
             for checkpoint in filter(None, map(self._checkpoint, self.results.fits)):
                 checkpoint.unlink(missing_ok=True)
 
@@ -138,7 +138,7 @@ class Run:
                 progress=listener,
                 checkpoint=self._checkpoint(name),
             )
-            if fit.details.get("interrupted"):
+            if fit.details.get("stopped_by") == "interrupt":
                 raise KeyboardInterrupt
             if spec.fit.loglik:
                 add_loglik(fit, time.monotonic() - started, listener)

@@ -61,11 +61,13 @@ def _simulate(
     fit, model = job.found.fit, job.found.model
     if params is None:
         assert fit is not None
-        model, free = fit.model.at(fit.params)
+        problem, free = fit.problem(progress=job.progress), fit.free_params
     else:
         model, free = model.at(given_params(model, params))
+        problem = _problem(job, model)
+    model = problem.model
     count = (1000 if output == "statistics" else 10) if n is None else n
-    drawn = draw(_problem(job, model), free, n=count, interval=interval, chains=chains, output=output)
+    drawn = draw(problem, free, n=count, interval=interval, chains=chains, output=output)
     if output == "statistics":
         return Simulation(model, drawn)
     rows = np.array([model.with_edges(network.edges).observed for network in drawn])
