@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from ergmkit.report import write_report as write_report
     from ergmkit.results import Fit as Fit
     from ergmkit.spec import run as run
+    from ergmkit.studies.calls import study as study
 
 __version__ = "0.1.0"
 
@@ -46,6 +47,7 @@ _HOMES = {
     "run": "spec",
     "simulate": "api",
     "statistics": "api",
+    "study": "studies.calls",
     "table": "api",
     "write_report": "report",
 }

@@ -29,6 +29,7 @@ from ergmkit.results.progress import Listener, listening
 from ergmkit.results.settings import by_coefficient, checked_count, checked_seed, offset_mask
 from ergmkit.results.simulation import draw
 from ergmkit.results.summary import models_table
+from ergmkit.workers import Workers
 
 __all__ = ["anneal", "check", "fit", "load", "read_network", "simulate", "statistics", "table"]
 
@@ -77,6 +78,7 @@ def fit(
     seed: int | None = None,
     threads: int = 1,
     progress: Listener | bool | None = None,
+    executor: Any = None,
     checkpoint: str | os.PathLike[str] | None = None,
     **unknown: Any,
 ) -> Fit:
@@ -85,6 +87,7 @@ def fit(
     `precision` is the largest Monte Carlo error of a coefficient, in its standard errors. `loglik` computes
     the log-likelihood now rather than on first use. Without a `seed`, a fresh one is drawn and kept in the
     fit. With a `checkpoint` file, the same call carries on from where it was stopped or killed.
+    Replicated work, such as a bootstrap, runs on `executor` if there is one, as in `study`.
 
     Raises InputError for bad input, and FitError when there is no usable estimate.
     """
@@ -111,6 +114,7 @@ def fit(
             threads=checked_count("threads", threads),
             progress=listener,
             checkpoint=None if checkpoint is None else Path(checkpoint),
+            workers=Workers(executor, None if checkpoint is None else Path(f"{checkpoint}.replicates")),
         )
         if loglik:
             add_loglik(result, time.monotonic() - started, listener)

@@ -28,6 +28,8 @@ MAX_ENUMERATED_NETWORKS = 1 << 36
 """Networks that an exact enumeration visits, after symmetry."""
 MAX_ENUMERATED_CELLS = 60_000_000
 """Numbers in its table of distinct statistics."""
+MAX_REPLICATES = 10_000_000
+"""Replicates in one study, bootstrap or cloud."""
 
 
 def check_limit(count: int, limit: int, things: str) -> None:

@@ -39,6 +39,11 @@ class Workers:
                 f"such as {EXAMPLE}, not {type(value).__name__}."
             )
 
+    @classmethod
+    def under(cls, out: Path | None, executor: Any) -> Workers:
+        """For a run whose output folder is `out`."""
+        return cls(executor, out and out / "replicates")
+
     @contextmanager
     def connected(self, payload: bytes) -> Iterator[tuple[Executor, Any]]:
         """An executor, and the argument that brings `payload` to its calls."""

@@ -151,7 +151,10 @@ def pilot(problem: Problem, params: FloatArray) -> Sampler:
 
 
 def _sandwich(problem: Problem, sampler: Sampler, params: FloatArray, draws: int) -> FloatArray:
-    """Godambe's H^-1 J H^-1, with J the variance of the pseudo-score over networks simulated at `params`."""
+    """Godambe's H^-1 J H^-1: the pseudo-score has the variance J and the mean slope -H at `params`.
+
+    The data's own H would not match a J that comes from simulated networks, and its intervals cover less.
+    """
     model, design, work = problem.model, problem.design, problem.work
     coefficients = design.coefficients()
     varying = np.flatnonzero(np.isnan(coefficients))
@@ -178,10 +181,10 @@ def _sandwich(problem: Problem, sampler: Sampler, params: FloatArray, draws: int
     )
     ratios = (observed.diagonal() + 1e-300) / (simulated.diagonal() + 1e-300)
     worst = int(np.abs(np.log(ratios)).argmax())
-    if not MOST_MISMATCH**-2 < ratios[worst] < MOST_MISMATCH**2 or not observed.diagonal().all():
+    if not MOST_MISMATCH**-2 < ratios[worst] < MOST_MISMATCH**2 or not simulated.diagonal().all():
         more = "more" if ratios[worst] > 1 else "less"
         raise _unlike_the_data(f"they hold far {more} information on {model.free_names[worst]}")
-    return np.asarray(observed)
+    return np.asarray(simulated)
 
 
 def _without_simulation(problem: Problem, params: FloatArray) -> FloatArray:

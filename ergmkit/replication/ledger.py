@@ -61,8 +61,8 @@ class Ledger:
         )
         self.path = folder and folder / f"{fingerprint([__version__, versions, job])}.jsonl"
 
-    def key(self, item: object) -> str:
-        return fingerprint(item) if self.path and not isinstance(item, int) else str(item)
+    def key(self, position: int, item: object) -> str:
+        return f"{position} {item if isinstance(item, int) else self.path and fingerprint(item)}"
 
     def read(self) -> dict[str, Record]:
         """The encoded records by key. A line that a kill cut short counts as not done."""

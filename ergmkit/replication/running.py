@@ -15,6 +15,7 @@ import attrs
 import numpy as np
 
 from ergmkit.errors import InputError
+from ergmkit.limits import MAX_REPLICATES, check_limit
 from ergmkit.problem import Problem
 from ergmkit.replication.ledger import Ledger, Record, decode, encode
 from ergmkit.replication.shipping import pack, unpack
@@ -79,9 +80,10 @@ def replicate(problem: Problem, task: Task, items: int | Sequence[Any], stage: s
     Asking for more items extends what an earlier run has kept.
     """
     items = range(items) if isinstance(items, int) else items
+    check_limit(len(items), MAX_REPLICATES, "replicates")
     job = _Job(task, {name: getattr(problem, name) for name in KEPT_FIELDS})
     ledger = Ledger(problem.workers.folder, attrs.evolve(job, fields=job.fields | {"time_limit": None}))
-    keys, saved = [ledger.key(item) for item in items], ledger.read()
+    keys, saved = [ledger.key(*entry) for entry in enumerate(items)], ledger.read()
     found = {position: saved[key] for position, key in enumerate(keys) if key in saved}
     left = [(position, item) for position, item in enumerate(items) if position not in found]
     work, size = problem.work, math.ceil(len(left) / MOST_BATCHES)

@@ -6,6 +6,7 @@ import io
 import pickle
 import sys
 from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 import attrs
@@ -20,22 +21,32 @@ from ergmkit.model import Model, build_model
 class ModelRecipe:
     fields: dict[str, Any]
     """Those of the model that hold no kernels."""
-    offsets: list[float]
+    n_offsets: int
     decays: list[float]
+    observed: list[float]
 
     @classmethod
     def of(cls, model: Model) -> ModelRecipe:
         fields = attrs.asdict(model, recurse=False, filter=attrs.filters.exclude("terms", "bounds"))
         text, catalog = f"{model.formula} {model.constraints}", model.catalog
-        fields["catalog"] = {name: catalog[name] for name in sorted(catalog) if _may_need(catalog, name, text)}
-        offsets = [float(value) for value, term in zip(model.fixed, model.owners, strict=True) if term.offset]
-        return cls(fields, offsets, [curve.decay for curve in model.curves])
+        fields["catalog"] = {
+            name: catalog[name] for name in sorted(catalog) if _may_need(catalog, name, text)
+        }
+        n_offsets, decays = sum(term.offset for term in model.owners), [curve.decay for curve in model.curves]
+        return cls(fields, n_offsets, decays, attrs.evolve(model).observed_columns.tolist())
 
     def build(self) -> Model:
         network, formula, catalog = (self.fields[key] for key in ("network", "formula", "catalog"))
         constraints = self.fields["constraints"] or None
-        bound = build_model(network, formula, catalog, constraints=constraints, offset_coef=self.offsets)
+        bound = build_model(
+            network, formula, catalog, constraints=constraints, offset_coef=[0.0] * self.n_offsets
+        )
         return attrs.evolve(bound.with_decays(self.decays) if self.decays else bound, **self.fields)
+
+    @property
+    def faithful(self) -> bool:
+        """False if the terms were changed after binding, as those of a limiting model may be."""
+        return bool(self.build().observed_columns.tolist() == self.observed)
 
 
 def _may_need(catalog: Any, name: str, text: str) -> bool:
@@ -53,7 +64,10 @@ def pack(job: object) -> bytes:
     class Packer(cloudpickle.Pickler):  # type: ignore[misc]
         def reducer_override(self, thing: Any) -> Any:
             if isinstance(thing, Model):
-                return ModelRecipe.build, (ModelRecipe.of(thing),)
+                recipe = ModelRecipe.of(thing)
+                if recipe.faithful:
+                    return ModelRecipe.build, (recipe,)
+                return partial(Model, terms=thing.terms, bounds=thing.bounds, **recipe.fields), ()
             if isinstance(thing, type) and issubclass(thing, Term | Proposal | Start | Estimator):
                 module = sys.modules.get(thing.__module__)
                 lone = module and not module.__package__ and getattr(module, "__file__", "").endswith(".py")

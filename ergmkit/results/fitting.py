@@ -19,6 +19,7 @@ from ergmkit.results.progress import Listener
 from ergmkit.results.settings import FitOptions, ModelOptions, by_coefficient, checked_seed
 from ergmkit.starts.given import Given
 from ergmkit.work import Progress, Stopped
+from ergmkit.workers import Workers
 
 RESUMED = "Resumed from a checkpoint, so the numbers differ within Monte Carlo error from an unbroken run's."
 
@@ -47,12 +48,13 @@ def fit_model(
     threads: int,
     progress: Listener,
     checkpoint: Path | None = None,
+    workers: Workers | None = None,
 ) -> Fit:
     """A fit of any status. With a checkpoint, it starts where the same job last stood."""
     options, given_seed, seed = options.resolved(), seed, checked_seed(seed)
     check_start(model, options)
     if checkpoint is None:
-        return _estimate(model, model_options, options, seed, threads, progress)
+        return _estimate(model, model_options, options, seed, threads, progress, workers)
 
     # A user may change how long to run for without losing the place.
     job = attrs.evolve(options, time_limit=None, precision=1.0, loglik=True, loglik_error=None).to_document()
@@ -71,7 +73,7 @@ def fit_model(
     if saved:
         place = floats(saved["params"])
         resumed = attrs.evolve(options, start=np.where(np.isnan(place), 0, place))
-    fit = _estimate(model, model_options, resumed, seed, threads, listener)
+    fit = _estimate(model, model_options, resumed, seed, threads, listener, workers)
     fit.fit_options = options
     if saved and (fit.mc_error > 0).any():
         fit.notes += (RESUMED,)
@@ -109,9 +111,12 @@ def _estimate(
     seed: int,
     threads: int,
     progress: Listener,
+    workers: Workers | None,
 ) -> Fit:
     targets = target_statistics(model, model_options.target_stats)
-    problem = options.problem(model, seed, threads, targets=targets, progress=progress)
+    problem = options.problem(
+        model, seed, threads, targets=targets, progress=progress, workers=workers or Workers()
+    )
     outcome = estimate(problem, options.estimator)
     return Fit(
         model=outcome.model,

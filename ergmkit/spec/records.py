@@ -17,6 +17,7 @@ from ergmkit.results import FitOptions, ModelOptions
 from ergmkit.results.settings import checked_seed
 from ergmkit.spec.steps import STEPS
 from ergmkit.spec.syntax import read_tables
+from ergmkit.workers import check_address
 
 DEFAULT_SEED = 1
 
@@ -26,6 +27,8 @@ class Compute:
     """The keys of [compute]."""
 
     threads: int | None = attrs.field(default=None, validator=positive)
+    scheduler: str | None = attrs.field(default=None, validator=check_address)
+    """The address of a Dask scheduler, on whose workers replicated work runs."""
 
 
 @attrs.frozen
@@ -105,6 +108,9 @@ def read_spec(path: str | os.PathLike[str]) -> Spec:
     for key, step in STEPS.items():
         if tables.get(key, False) is not False:
             with at(key):
+                if key == "study":
+                    steps[key] = _study_keys(tables[key], path.resolve().parent)
+                    continue
                 table = {} if tables[key] is True else _check_table(tables[key], key, step.keys)
                 steps[key] = checked(step.run, table, skip=1)
     with at("compute"):
@@ -153,6 +159,27 @@ def _model_tables(tables: Mapping[str, Any]) -> dict[str, tuple[str, Any]]:
     if not isinstance(several, dict) or not all(isinstance(table, dict) for table in several.values()):
         raise InputError("write [model] for one model, or a table [models.NAME] for each of several.")
     return {name: (f"models.{name}", table) for name, table in several.items()}
+
+
+def _study_keys(table: Any, folder: Path) -> dict[str, Any]:
+    """With the defaults spelt out and the paths made absolute."""
+    from ergmkit.studies import KEYS, study_of, table_of
+
+    def absolute(file: Any) -> Any:
+        return _network_keys({"file": file}, folder)["file"]
+
+    keys = dict(_check_table(table, "study", KEYS))
+    study_of(keys)
+    if "files" in keys:
+        keys["files"] = [absolute(file) for file in keys["files"]]
+    if "published" in keys:
+        keys["published"] = absolute(keys["published"])
+    if "networks" in keys:
+        keys["networks"] = {
+            label: _network_keys(member, folder) if isinstance(member, dict) else absolute(member)
+            for label, member in keys["networks"].items()
+        }
+    return table_of(study_of(keys))
 
 
 def _network_keys(table: Mapping[str, Any], folder: Path) -> dict[str, Any]:

@@ -21,6 +21,7 @@ from ergmkit.results.progress import Listener, listening
 from ergmkit.results.settings import checked_count, checked_seed
 from ergmkit.spec.records import Spec, read_spec
 from ergmkit.spec.steps import STEPS, Job
+from ergmkit.workers import Workers
 
 
 def run(
@@ -91,6 +92,7 @@ class Run:
         self.progress = progress
         network, models = _bind(self.spec)
         self.folder = None if out is None else open_folder(Path(out))
+        self.workers = Workers.under(self.folder and self.folder.path, spec.compute.scheduler)
         bound = {name: ModelResults(model, spec.models[name].options) for name, model in models.items()}
         self.results = Results(network, self.spec.seed, self.spec.to_document(), bound)
 
@@ -137,6 +139,7 @@ class Run:
                 threads=self.threads,
                 progress=listener,
                 checkpoint=self._checkpoint(name),
+                workers=self.workers,
             )
             if fit.details.get("stopped_by") == "interrupt":
                 raise KeyboardInterrupt
@@ -152,7 +155,15 @@ class Run:
                 self.spec.at(key),
                 listening(self.progress, f"{self._label(name)} {key}".strip()) as listener,
             ):
-                job = Job(found, self.spec.models[name].fit, self.spec.seed, self.threads, listener)
+                job = Job(
+                    found,
+                    self.spec.models[name].fit,
+                    self.spec.seed,
+                    self.threads,
+                    listener,
+                    self.workers,
+                    self.spec.network,
+                )
                 found.sections[key] = STEPS[key].section(job, options)
 
     def _compare(self) -> None:

@@ -20,6 +20,7 @@ from ergmkit.results.generated import Annealing, NetworkFormat, Simulation
 from ergmkit.results.progress import Listener
 from ergmkit.results.settings import Numbers
 from ergmkit.results.simulation import draw
+from ergmkit.workers import Workers
 
 
 @attrs.frozen
@@ -31,6 +32,8 @@ class Job:
     seed: int
     threads: int
     progress: Listener
+    workers: Workers
+    network_keys: Mapping[str, Any]
 
 
 @attrs.frozen
@@ -84,6 +87,19 @@ def _anneal(
     return Annealing(model.names, aims, annealed, networks=[annealed.network], format=format)
 
 
+def _study(job: Job, **keys: Any) -> Section:
+    from ergmkit.studies import Setting, study_of
+
+    run = (job.seed, job.threads, job.progress, job.workers)
+    return study_of(keys).run(Setting(job.found, job.options, job.network_keys, *run))
+
+
+def _study_needs_fit(keys: Mapping[str, Any]) -> bool:
+    from ergmkit.studies import study_of
+
+    return study_of(keys).needs_fit
+
+
 def _problem(job: Job, model: Model, **others: Any) -> Problem:
     options = FitOptions(proposal=job.options.proposal)
     return options.problem(model, job.seed, job.threads, progress=job.progress, **others)
@@ -97,4 +113,5 @@ STEPS: dict[str, Step] = {
     "tie_probabilities": Step(Fit.tie_probabilities),
     "simulate": Step(_simulate, takes_job=True, needs_fit=lambda keys: "params" not in keys),
     "anneal": Step(_anneal, takes_job=True, needs_fit=lambda keys: False),
+    "study": Step(_study, takes_job=True, needs_fit=_study_needs_fit),
 }
