@@ -108,6 +108,8 @@ class StartingPoint:
     params: FloatArray
     route: str
     """How it was found, in a few words, for the results."""
+    abandoned: tuple[str, ...] = ()
+    """What was tried first, and why it failed."""
 
 
 class Start(ABC):

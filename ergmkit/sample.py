@@ -54,10 +54,25 @@ class Sample:
         return Metric(self.covariance + self.scale * (FLOOR / self.size), 1e-14)
 
     @cached_property
+    def _slowest(self) -> FloatArray:
+        """The longest correlation time among the coefficients, and that among the statistics."""
+        centred = self.draws - self.mean
+        influence = centred @ (self.metric.inverse * self.metric.scale)
+        times = autocorrelation_time(np.concatenate([influence, centred], axis=2))
+        return np.asarray(times.reshape(2, -1).max(1, initial=1.0))
+
+    @property
     def correlation_time(self) -> float:
         """Draws per effective draw, for the slowest coefficient."""
-        influence = (self.draws - self.mean) @ (self.metric.inverse * self.metric.scale)
-        return float(autocorrelation_time(influence).max(initial=1.0))
+        return float(self._slowest[0])
+
+    @property
+    def agreement(self) -> float:
+        """The least effective size of any coefficient or statistic.
+
+        A chain in another mode hardly shows in the coefficients, as it also widens the covariance.
+        """
+        return self.size / float(self._slowest.max())
 
     @property
     def effective_size(self) -> float:

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Literal
 
 import attrs
 import numpy as np
 
 from ergmkit.arrays import FloatArray
 from ergmkit.contracts import Estimate, Estimator, StartingPoint
+from ergmkit.checks.limit import declared_bounds
+from ergmkit.enumeration import is_quick
+from ergmkit.search.exhaustive import exact_estimate
 from ergmkit.errors import listing
 from ergmkit.estimators.covariance import PseudoEstimator
 from ergmkit.numerics.climb import climb
@@ -41,6 +45,9 @@ class FirthMple(PseudoEstimator):
 class Firth(Estimator):
     """Monte Carlo maximum likelihood with Firth's penalty (the pMLE). Finite even where the MLE is not."""
 
+    method: Literal["auto", "simulation"] = "auto"
+    """With "auto", a network so small that enumeration is quick gets the exact answer."""
+
     @property
     def always_finite(self) -> bool:
         return True
@@ -48,6 +55,8 @@ class Firth(Estimator):
     def fit(self, problem: Problem) -> Estimate:
         if problem.model.dyad_independent:
             return _logistic_estimate(problem)
+        if self.method == "auto" and is_quick(problem.model):
+            return exact_estimate(problem, penalised=True)
         fit, shift = guesses.penalised(problem)
         # The usual automatic start would chase an MLE that need not exist.
         automatic = isinstance(problem.start, Auto)
@@ -55,7 +64,7 @@ class Firth(Estimator):
         ascent = Ascent(problem)
         ascent.shift = _off_the_bounds(problem, shift)
         arrival = Ladder(ascent, partial(conclude, ascent, solve=partial(_solve, ascent))).climb(start)
-        return attrs.evolve(arrival.result, details={"route": arrival.route, **arrival.result.details})
+        return attrs.evolve(arrival.result, details={"route": arrival.story, **arrival.result.details})
 
 
 def _logistic_estimate(problem: Problem) -> Estimate:
@@ -73,10 +82,7 @@ def _logistic_estimate(problem: Problem) -> Estimate:
 def _off_the_bounds(problem: Problem, shift: FloatArray) -> FloatArray:
     """A count at its bound has the mean 1/2 under the penalty, though no single toggle may show it."""
     model = problem.model
-    lower, upper = (
-        np.concatenate([np.broadcast_to(getattr(term, side), len(term.names)) for term in model.terms])
-        for side in ("lower", "upper")
-    )
+    lower, upper = declared_bounds(model)
     inward = 1.0 * (problem.observed <= lower[model.free]) - (problem.observed >= upper[model.free])
     return np.where((inward != 0) & (inward * shift < 1e-6), inward / 2, shift)
 

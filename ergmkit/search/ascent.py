@@ -18,10 +18,11 @@ from ergmkit.sampler import Runaway
 NEAR = 1.0
 """Standard deviations between the simulated mean and its target, within which a sample can be reweighted."""
 FIRST_RADIUS = 2.0
-MIXED = 10
+MIXED = 8
 """Effective draws below which the chains are taken to disagree."""
 MOST_REFUSALS = 5
 MOST_STEPS = 60
+STEPS_WITHOUT_HEADWAY = 9
 MOST_MISSING_INFORMATION = 0.85
 
 
@@ -52,7 +53,7 @@ class Point:
 
     @property
     def mixed(self) -> bool:
-        return self.sample.effective_size >= MIXED
+        return self.sample.agreement >= MIXED
 
     def step(self, radius: float = math.inf) -> FloatArray:
         """Newton's step, cut to `radius` standard errors."""
@@ -117,7 +118,7 @@ class Ascent:
     def mix(self, point: Point) -> Point:
         """The point with enough more draws for its chains to agree. Raises Runaway if they never do."""
         sample = point.sample
-        while sample.effective_size < MIXED:
+        while sample.agreement < MIXED:
             if sample.steps > self.patience * len(self.sampler.chains):
                 raise self.astray(sample)
             sample = self.sampler.extend(sample, 2 * sample.steps)
@@ -134,8 +135,8 @@ class Ascent:
     def approach(self, params: FloatArray, taper: Taper | None = None, effort: float = 1.0) -> Point:
         """A well-mixed point NEAR the solution. Raises Runaway when steps towards it keep failing."""
         size, radius, refusals = self.pilot_size * effort, FIRST_RADIUS, 0
-        here, anchor, least = self.pilot(params, size, taper), None, math.inf
-        if taper is None and self._unlike_the_data(here):
+        here, anchor, least = self.pilot(params, size, taper), None, [math.inf] * STEPS_WITHOUT_HEADWAY
+        if self._unlike_the_data(here):
             raise self.astray(here.sample)
         for _ in range(MOST_STEPS):
             try:
@@ -146,8 +147,12 @@ class Ascent:
                 if here.mixed:
                     anchor = here
                     self.mark()
-                least = min(least, self._misfit(here))
-                here, radius = self._advance(here, radius, size, least)
+                least.append(min(least[-1], self._misfit(here)))
+                if least[-1] > 0.8 * least[-STEPS_WITHOUT_HEADWAY]:
+                    break
+                # With little headway, noise may be what misleads the steps.
+                size *= 1.5 if least[-1] > 0.8 * least[-3] else 1
+                here, radius = self._advance(here, radius, size, least[-1])
             except Runaway:
                 refusals += 1
                 if anchor is None or refusals > MOST_REFUSALS:
@@ -183,4 +188,7 @@ class Ascent:
 
     def _unlike_the_data(self, point: Point) -> bool:
         """Whether the mean is off by more than the statistics' own size, as if every tie were wrong."""
-        return self._misfit(point) > 1.5 * math.sqrt(self.problem.scale.n_toggles) + 5
+        return (
+            self._misfit(point)
+            > (3 if point.sample.taper else 1.5) * math.sqrt(self.problem.scale.n_toggles) + 5
+        )

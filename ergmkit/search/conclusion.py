@@ -8,17 +8,22 @@ from ergmkit.search.degeneracy import degenerate
 from ergmkit.search.modes import HiddenMode, Probe
 from ergmkit.search.refinement import Refinement, Solver, maximise
 
+MOST_PROBES = 3
+
 
 def conclude(ascent: Ascent, point: Point, solve: Solver = maximise) -> Estimate:
     """Raises Runaway if the chains do not stay with the data."""
     problem, refinement = ascent.problem, Refinement(ascent, point, solve)
     solution = refinement.run()
-    problem.work.report(stage="looking for other modes", precision=solution.precision, seconds_left=None)
-    try:
-        steps = Probe(ascent, solution.params, refinement.largest.sample).steps_needed()
-    except HiddenMode as mode:
-        return degenerate(problem, solution.params, mode.statistics, hidden=True)
-    solution = refinement.run(steps)
+    for _ in range(MOST_PROBES):
+        problem.work.report(stage="looking for other modes", precision=solution.precision, seconds_left=None)
+        try:
+            needs = Probe(ascent, solution, refinement.largest.sample).needs()
+        except HiddenMode as mode:
+            return degenerate(problem, solution.params, mode.statistics, hidden=True)
+        solution = refinement.run(max(needs.steps, refinement.steps * (4 if needs.precision else 0)))
+        if not needs.precision:
+            break
     details = {"steps": ascent.sampler.steps, "precision": solution.precision}
     return Estimate(
         solution.params,

@@ -32,7 +32,12 @@ MOST_LEVELS = 30
 class Arrival(Generic[T]):
     result: T
     route: str
-    """The route that won, after each that failed and why."""
+    abandoned: tuple[str, ...]
+
+    @property
+    def story(self) -> str:
+        """Each route that failed and why, and then the one that won."""
+        return "; ".join([*self.abandoned, self.route])
 
 
 class Ladder(Generic[T]):
@@ -45,12 +50,12 @@ class Ladder(Generic[T]):
 
     def climb(self, first: StartingPoint | None) -> Arrival[T]:
         """Raises NoEstimate if every route fails."""
-        failures = [] if first else ["the MPLE is infinite"]
+        failures = list(first.abandoned) if first else ["the MPLE is infinite"]
         escapes = []
         for name, route in self._routes(first):
             self.problem.work.report(stage=f"searching from {name}", precision=None, seconds_left=None)
             try:
-                return Arrival(route(), "; ".join([*failures, name]))
+                return Arrival(route(), name, tuple(failures))
             except Runaway as runaway:
                 failures.append(f"from {name} {departure(self.problem, runaway)}")
                 escapes.append((self.matched is not None, len(escapes) < 2, len(escapes), runaway))

@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import attrs
 import numpy as np
 
 from ergmkit.arrays import FloatArray, IntArray
 from ergmkit.chains import edges_of
+from ergmkit.network.network import tidy_pairs
 from ergmkit.sample import Sample
 from ergmkit.sampler import Runaway
 from ergmkit.search.ascent import Ascent
 from ergmkit.search.cliques import complete_network
+from ergmkit.search.refinement import Solution
 from ergmkit.search.umbrella import log_weight_ratio
 
 MOST_PAIRS_TO_FILL = 2000
 MOST_PAIRS_TO_FILL_IN_DOUBT = 50_000
+MOST_SPOKES = 2000
 STALL = 3.0
 """Correlation times without headway, after which a returning chain is taken to be in a mode."""
 CHEAP_STEPS = 2_000_000
@@ -42,38 +46,45 @@ class Stall:
     """Infinite if the chain never left."""
 
 
+class Needs(NamedTuple):
+    steps: float = 0
+    """After which the chains will have visited every mode that matters."""
+    precision: bool = False
+    """Whether a mode is negligible at the estimate, but not within its Monte Carlo error."""
+
+
 class Probe:
     """One chain, sent to the extremes and watched as it comes back to `home`, a sample at the estimate."""
 
-    def __init__(self, ascent: Ascent, params: FloatArray, home: Sample) -> None:
-        self.problem, self.params, self.home = ascent.problem, params, home
+    def __init__(self, ascent: Ascent, solution: Solution, home: Sample) -> None:
+        self.problem, self.params, self.home = ascent.problem, solution.params, home
+        self.error = solution.precision
         self.model, self.patience = ascent.problem.model, ascent.patience
         self.time = home.correlation_time * home.interval
         self.sampler = self.problem.new_sampler(1)
         self.radius = float(np.quantile(self._distances(home.rows), 0.95))
 
-    def steps_needed(self) -> float:
-        """The steps after which the chains will have visited every mode that matters. Raises HiddenMode."""
-        return max(
-            (self._steps_for(stall) for _ in self._departures() if (stall := self._return())), default=0
-        )
+    def needs(self) -> Needs:
+        """Raises HiddenMode."""
+        found = [Needs(), *(self._needs_for(stall) for _ in self._departures() if (stall := self._return()))]
+        return Needs(max(needs.steps for needs in found), any(needs.precision for needs in found))
 
-    def _steps_for(self, stall: Stall) -> float:
+    def _needs_for(self, stall: Stall) -> Needs:
         # A stay that the chains happened to miss would have moved the mean by steps * distance / all steps.
         precision = self.problem.precision
         steps = 2 * stall.steps * stall.distance / precision
         if steps <= CHEAP_STEPS:
-            return steps
+            return Needs(steps)
         negligible = math.log(min(precision / 2 / stall.distance, 0.1 / stall.distance**2))
         weight = log_weight_ratio(
             self.sampler, self.params, self.home, stall.edges, stall.statistics, negligible
         )
         if weight < negligible:
-            return 0
+            return Needs(precision=weight + 3 * self.error * stall.distance > negligible)
         steps = min(steps, 10 * stall.steps * (1 + math.exp(-weight)))
         if steps > MOST_STEPS:
             raise HiddenMode(stall.statistics)
-        return steps
+        return Needs(steps)
 
     def _departures(self) -> Iterator[None]:
         """Leaves the chain at one extreme after another."""
@@ -93,6 +104,20 @@ class Probe:
                 yield sampler.place([np.vstack([fixed, space.pairs()])])
             else:
                 yield self._push(self.params, 1.0)
+                yield sampler.place([self._with_hubs()])
+
+    def _with_hubs(self) -> IntArray:
+        """The observed ties and more, from the busiest nodes to all others: the seed of a mode of two-paths."""
+        network, rng = self.model.network, self.problem.rng
+        degrees = np.bincount(network.edges.ravel(), minlength=network.n_nodes)
+        modes = np.split(np.arange(network.n_nodes), [network.n_mode1] if network.bipartite else [])
+        hubs = np.concatenate([nodes[np.argsort(-degrees[nodes])[: 2 // len(modes)]] for nodes in modes])
+        others = rng.permutation(network.n_nodes)[:MOST_SPOKES]
+        spokes = np.stack(np.meshgrid(hubs, others), axis=-1).reshape(-1, 2)
+        spokes = tidy_pairs(np.vstack([spokes, spokes[:, ::-1]]), network.directed)
+        spokes = spokes[(spokes[:, 0] != spokes[:, 1]) & self.model.space.contains(spokes)]
+        self.sampler.most_ties += len(spokes)
+        return tidy_pairs(np.vstack([network.edges, spokes]), network.directed)
 
     def _complete_is_in_doubt(self) -> bool:
         """Whether the complete network outweighs the observed one, but perhaps not all those like it."""

@@ -12,7 +12,7 @@ from ergmkit.arrays import FloatArray
 from ergmkit.numerics.autocorrelation import r_hat
 from ergmkit.numerics.importance import Moments, Pool
 from ergmkit.numerics.metric import Metric
-from ergmkit.search.ascent import NEAR, Ascent, Point, information
+from ergmkit.search.ascent import MIXED, NEAR, Ascent, Point, information
 
 CLOSE = 0.3
 """Standard errors from the estimate within which a sample is as good as one drawn at it."""
@@ -100,6 +100,10 @@ class Refinement:
         for _ in range(MOST_ROUNDS):
             solution = self.solution
             growth = max(min(solution.precision, 1.0) ** 2 / aim**2, least_steps / self.steps)
+            if growth <= 1 and self._discordant():
+                self.points = [self.largest]
+                self.solution = self.solve(self.points)
+                continue
             if growth <= 1 and self._settled():
                 return solution
             slow = self.ascent.sampler.time > self.ascent.patience / 2
@@ -112,6 +116,15 @@ class Refinement:
             )
         raise self.ascent.astray(self.points[-1].sample)
 
+    def _discordant(self) -> bool:
+        """Whether the smaller samples pull the estimate from where the largest puts it, by more than chance."""
+        sample = self.largest.sample
+        if len(self.points) == 1:
+            return False
+        alone = self.solve([self.largest])
+        noise = (math.sqrt(len(sample.params)) + 2) / math.sqrt(sample.effective_size)
+        return self.largest.metric.length(alone.params - self.solution.params) > noise
+
     def _settled(self) -> bool:
         """An equivalence test: the draws that carry the estimate were made at it, by chains that agree."""
         sample = self.largest.sample
@@ -119,6 +132,7 @@ class Refinement:
         return (
             self.solution.solved
             and self._offset(self.largest) < 2 * CLOSE + noise
+            and sample.agreement > 3 * MIXED
             and bool((r_hat(sample.draws) < MOST_R_HAT).all())
         )
 

@@ -18,4 +18,4 @@ class Auto(Start):
     def find(self, problem: Problem) -> StartingPoint:
         first = guesses.mple(problem)
         arrival = Ladder(Ascent(problem), lambda point: point.params).climb(first)
-        return StartingPoint(arrival.result, arrival.route)
+        return StartingPoint(arrival.result, arrival.route, arrival.abandoned)
