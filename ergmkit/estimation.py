@@ -74,8 +74,7 @@ def estimate(problem: Problem, estimator: Estimator) -> Outcome:
     except (Stopped, KeyboardInterrupt) as stop:
         message = _how_far(problem, isinstance(stop, Stopped))
         outcome = _without_errors(problem.model, problem.work.latest.params, "stopped", message)
-        cause = "time limit" if isinstance(stop, Stopped) else "interrupt"
-        return attrs.evolve(outcome, details={"stopped_by": cause})
+        return attrs.evolve(outcome, details={"interrupted": isinstance(stop, KeyboardInterrupt)})
 
 
 def _with_data(problem: Problem) -> Problem:

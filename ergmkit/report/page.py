@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 DPI, SCREEN_DPI = 200, 100
+LONGEST_OPEN_TABLE = 100
 NO_GLYPH = "The figures' font lacks the letters of some names. Choose another in matplotlibrc."
 Figures = Callable[[], Mapping[str, "Figure | None"]]
 
@@ -87,17 +88,16 @@ class Page:
         return [self.data, *(part for parts in self.models.values() for part in parts), *self.overall]
 
     @property
-    def findings(self) -> list[tuple[str, str]]:
-        """Each verdict with its subject, for the head of the page."""
+    def findings(self) -> list[tuple[str, str, bool]]:
+        """For the head of the page: each subject, its verdict, and whether it belongs to the model above."""
         findings = []
         for name, model in self.results.models.items():
-            if model.fit:
-                findings.append((summary.heading(name), summary.verdict(model.fit)))
-            whose = f" ({name})" * (len(self.models) > 1)
+            verdict = summary.verdict(model.fit) if model.fit else "Not fitted."
+            findings.append((summary.heading(name), verdict, False))
             sections = (section for section in model.sections.values() if not isinstance(section, Simulation))
-            findings += [(section.title + whose, section.verdict) for section in sections]
-        findings += [(section.title, section.verdict) for section in self.results.sections.values()]
-        return [(subject, verdict) for subject, verdict in findings if verdict]
+            findings += [(section.title, section.verdict, True) for section in sections]
+        findings += [(section.title, section.verdict, False) for section in self.results.sections.values()]
+        return [finding for finding in findings if finding[1]]
 
     def to_html(self) -> str:
         import jinja2
@@ -114,6 +114,7 @@ class Page:
             verdict=summary.verdict,
             methods=methods(self.results),
             version=__version__,
+            longest=LONGEST_OPEN_TABLE,
         )
 
     def _model_parts(self, stem: str, found: ModelResults) -> Iterator[Part]:

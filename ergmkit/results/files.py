@@ -8,7 +8,7 @@ import os
 import re
 import secrets
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ergmkit.errors import InputError
@@ -90,6 +90,9 @@ class OutputFolder:
             for name in set(self._hashes) - self._written:
                 if (self.path / name).resolve().is_relative_to(inside) and self._is_free(name):
                     (self.path / name).unlink(missing_ok=True)
+                    if (folder := (self.path / name).parent) != self.path:
+                        with suppress(OSError):  # It holds other files.
+                            folder.rmdir()
         self._hashes = {name: self._hashes[name][-1:] for name in sorted(self._written)}
         self._write_manifest()
 

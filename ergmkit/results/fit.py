@@ -23,6 +23,8 @@ from ergmkit.presentation import Table
 from ergmkit.problem import Problem
 from ergmkit.results import summary
 from ergmkit.results.document import floats, plain, save_document
+from ergmkit.results.means import MeanValues, mean_values_at
+from ergmkit.results.settings import by_coefficient
 from ergmkit.results.progress import Listener, listening
 from ergmkit.results.settings import FitOptions, ModelOptions, checked_count, checked_seed, offset_mask
 from ergmkit.results.simulation import draw
@@ -39,8 +41,8 @@ NO_LOGLIK = (
     "unlike the data."
 )
 RELATIVE_LOGLIK = (
-    "The networks with these degrees cannot be counted, so the log-likelihood is relative to a uniform choice "
-    "among them. Compare it, AIC and BIC only under the same constraints."
+    "The networks with these degrees cannot be counted, so the log-likelihood is relative to a uniform "
+    "choice among them. Compare it, AIC and BIC only under the same constraints."
 )
 USABLE = ("converged", "boundary")
 
@@ -84,7 +86,7 @@ class Fit:
     @property
     def resumable(self) -> bool:
         """Whether the clock or the user stopped it, so that more time would help."""
-        return "stopped_by" in self.details
+        return "interrupted" in self.details
 
     @property
     def n_params(self) -> int:
@@ -262,6 +264,25 @@ class Fit:
         if self.model_options.target_stats is not None:
             raise InputError("this step needs an observed network, but the model was fitted to target_stats.")
         return self.problem(seed, progress=listener)
+
+    def mean_values(
+        self,
+        method: Literal["auto", "exact", "simulation"] = "auto",
+        precision: float = 0.03,
+        *,
+        seed: int | None = None,
+        progress: Listener | bool | None = None,
+    ) -> MeanValues:
+        """As `ergmkit.mean_values`, at the estimate."""
+        targets = self.model_options.target_stats
+        if targets is not None:
+            targets = by_coefficient("target_stats", targets, self.model, self.model.observed)
+        with listening(progress) as listener:
+            # Other random numbers than the fit's, so that the check is an independent one.
+            problem = self.problem(seed, progress=listener).derive(targets=targets)
+            return mean_values_at(
+                problem, self.free_params, problem.precision, method=method, precision=precision
+            )
 
     def summary(self) -> Table:
         """The coefficient table, with the log-likelihood if that has been computed."""

@@ -73,7 +73,8 @@ def coefficient_table(fit: Fit, with_verdict: bool = True) -> Table:
     if (fit.mc_error > 0).any():
         columns["MC error"] = np.where(np.isnan(fit.bse), np.nan, fit.mc_error)
     if route := fit.details.get("route"):
-        notes.append(f"Route to the estimate: {route}.")
+        failed, _, start = str(route).rpartition("; ")
+        notes.append(f"The search started from {start}." + f" Before that, {failed}." * bool(failed))
     notes += term_notes(fit.model)
     if offsets := np.array(fit.names)[offset_mask(fit.model)].tolist():
         notes.append(f"Fixed in advance, not estimated: {listing(offsets)}.")

@@ -141,7 +141,7 @@ class Run:
                 checkpoint=self._checkpoint(name),
                 workers=self.workers,
             )
-            if fit.details.get("stopped_by") == "interrupt":
+            if fit.details.get("interrupted"):
                 raise KeyboardInterrupt
             if spec.fit.loglik:
                 add_loglik(fit, time.monotonic() - started, listener)

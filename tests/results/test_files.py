@@ -31,6 +31,12 @@ def test_a_second_run_replaces_and_removes_only_its_own_files(tmp_path):
     assert contents(tmp_path) == {"notes.txt": b"mine", "results.json": b"2", "tables/edited.csv": b"mine"}
 
 
+def test_a_folder_goes_with_the_last_of_its_files(tmp_path):
+    write(tmp_path, {"simulate/a.csv": b"1", "simulate/b.csv": b"1"})
+    write(tmp_path, {})
+    assert [file.name for file in tmp_path.iterdir()] == [MANIFEST]
+
+
 def test_an_edited_file_is_kept_and_the_new_one_goes_beside_it(tmp_path):
     write(tmp_path, {"a.tex": b"1"})
     (tmp_path / "a.tex").write_bytes(b"mine")
