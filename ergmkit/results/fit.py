@@ -24,9 +24,15 @@ from ergmkit.problem import Problem
 from ergmkit.results import summary
 from ergmkit.results.document import floats, plain, save_document
 from ergmkit.results.means import MeanValues, mean_values_at
-from ergmkit.results.settings import by_coefficient
 from ergmkit.results.progress import Listener, listening
-from ergmkit.results.settings import FitOptions, ModelOptions, checked_count, checked_seed, offset_mask
+from ergmkit.results.settings import (
+    FitOptions,
+    ModelOptions,
+    by_coefficient,
+    checked_count,
+    checked_seed,
+    offset_mask,
+)
 from ergmkit.results.simulation import draw
 
 if TYPE_CHECKING:

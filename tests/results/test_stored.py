@@ -1,4 +1,4 @@
-"""Files stored by earlier releases must open in every later one, so those in format_1/ are never rewritten."""
+"""Stored files must open in every later release, so those in format_1/ are never rewritten."""
 
 import json
 import math
