@@ -26,6 +26,9 @@ from ergmkit.sampler import N_CHAINS, Runaway
 Tables = dict[str, FloatArray]
 
 FEWEST_NETWORKS = 20
+WANTED_SHARE = 0.25
+"""Of the networks, as their effective size."""
+MOST_ATTEMPTS, MOST_SPREADING = 3, 4
 SINGLE_VALUES, RANGES = 24, 10
 """A long table has this many rows of one value, and then at most this many of growing ranges."""
 
@@ -55,22 +58,27 @@ def goodness_of_fit(
         return measure
 
     problem.work.report(stage="goodness of fit")
-    try:
-        simulated = measurements(settled(problem.new_sampler(), params), n, new_measure)
-        imputing = imputer(problem, params)
-        imputed = measurements(imputing, n // 2, new_measure) if imputing else []
-    except Runaway:
-        return GoodnessOfFit({}, 0, 0.0, failure=f"{RAN_AWAY}. The model at this estimate does not fit.")
-    observed = imputed or [new_measure()(model.network.edges, model.observed)]
     named = {"model": model.names, "formula": own.names if own else ()}
     named["triadcensus"] = tuple(TRIADS) if model.network.directed else tuple("0123")
-    features = _features(observed, simulated, named)
+    try:
+        sampler, imputing = settled(problem.new_sampler(), params), imputer(problem, params)
+        imputed = measurements(imputing, n // 2, new_measure) if imputing else []
+        observed = imputed or [new_measure()(model.network.edges, model.observed)]
+        # The pilot sees only the model's own statistics, and briefly, so the draws may need spreading out.
+        for _ in range(MOST_ATTEMPTS):
+            simulated = measurements(sampler, n, new_measure)
+            features = _features(observed, simulated, named)
+            if (size := _effective_size(features)) > WANTED_SHARE * n:
+                break
+            sampler.time *= min(n / size, MOST_SPREADING)
+    except Runaway:
+        return GoodnessOfFit({}, 0, 0.0, failure=f"{RAN_AWAY}. The model at this estimate does not fit.")
     notes = [f"Unobserved pairs were imputed: observed values are means of {len(imputed)}."] * bool(imputed)
     if "distance" in kinds and len(census.sources) < model.network.n_nodes:
         notes.append(
             f"Distances were measured from the same {len(census.sources)} random nodes, and scaled up."
         )
-    return GoodnessOfFit(features, len(simulated), _effective_size(features), tuple(notes))
+    return GoodnessOfFit(features, len(simulated), size, tuple(notes))
 
 
 def _kinds(model: Model, statistics: Sequence[str] | None) -> list[str]:

@@ -75,9 +75,14 @@ class Feature:
     def table(self) -> Table:
         *numbers, p_values = self.columns().values()
         chances = [Formatted(p, f"{p:.3f}") for p in p_values]
-        rows = list(zip(self.labels, *(map(_number, column) for column in numbers), chances, strict=True))
+        rows = list(zip(self.labels, *map(self._spelt, numbers), chances, strict=True))
         head = "Value" if WORDS[self.key][1] else "Statistic"
         return Table(self.title, [head, "Observed", "Simulated mean", "2.5%", "97.5%", "Adjusted p"], rows)
+
+    def _spelt(self, column: FloatArray) -> list[Formatted]:
+        if WORDS[self.key][1] and (column % 1).any():
+            return [Formatted(value, f"{value:,.2f}") for value in column]
+        return [_number(value) for value in column]
 
     def draw(self, axes: Axes) -> None:
         unit, shown = WORDS[self.key][1], np.sort(np.argsort(-np.abs(self.deviations))[:MOST_DRAWN])

@@ -96,7 +96,8 @@ def marginal_effects(fit: Fit, problem: Problem, alpha: float) -> Table:
 
     totals = [np.sum(Design(model, problem.work, edges).map(sums), axis=0) for edges in completions]
     slope, bends = np.split(np.mean(totals, axis=0) / max(space.size, 1), [1])
-    shown = np.isfinite(fit.bse) & ~decay_mask(fit.model)
+    # Every tie adds exactly one edge, so that statistic has no slope to speak of.
+    shown = np.isfinite(fit.bse) & ~decay_mask(fit.model) & (np.array(fit.names) != "edges")
     gradients = slope * np.eye(size) + np.outer(coefficients[:size], bends)
     effects, errors = (slope * coefficients[:size])[shown], _delta_errors(fit, gradients)[shown]
     margin = errors * z
