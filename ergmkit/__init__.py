@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from ergmkit.api import check as check
     from ergmkit.api import fit as fit
     from ergmkit.api import load as load
+    from ergmkit.api import mean_values as mean_values
     from ergmkit.api import read_network as read_network
     from ergmkit.api import simulate as simulate
     from ergmkit.api import statistics as statistics
@@ -42,6 +43,7 @@ _HOMES = {
     "fit": "api",
     "hookimpl": "hookspecs",
     "load": "api",
+    "mean_values": "api",
     "read_network": "api",
     "register": "registry",
     "run": "spec",

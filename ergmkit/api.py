@@ -25,13 +25,14 @@ from ergmkit.registry import default_registry, preload
 from ergmkit.results import Fit, FitOptions, Fits, ModelOptions, fit_model, load, named_fits
 from ergmkit.results.checking import Check, check_models
 from ergmkit.results.fitting import add_loglik, target_statistics
+from ergmkit.results.means import MeanValues, mean_values_at
 from ergmkit.results.progress import Listener, listening
 from ergmkit.results.settings import by_coefficient, checked_count, checked_seed, offset_mask
 from ergmkit.results.simulation import draw
 from ergmkit.results.summary import models_table
 from ergmkit.workers import Workers
 
-__all__ = ["anneal", "check", "fit", "load", "read_network", "simulate", "statistics", "table"]
+__all__ = ["anneal", "check", "fit", "load", "mean_values", "read_network", "simulate", "statistics", "table"]
 
 Formula = str | Sequence[str | Mapping[str, Any]]
 """R's formula text, or the list that a spec calls `terms`."""
@@ -151,6 +152,31 @@ def simulate(
         model, free = model.at(given_params(model, params))
         problem = _problem(model, proposal, seed, threads, progress=listener)
         return draw(problem, free, n=n, interval=interval, chains=chains, output=output)
+
+
+def mean_values(
+    network: Any,
+    formula: Formula,
+    params: Numbers,
+    *,
+    method: Literal["auto", "exact", "simulation"] = "auto",
+    precision: float = 0.03,
+    constraints: str | None = None,
+    offset_coef: Numbers | None = None,
+    seed: int | None = None,
+    threads: int = 1,
+    progress: Listener | bool | None = None,
+) -> MeanValues:
+    """The expected statistics at `params`: `.mean`, `.sd`, `.mc_error`, and whether it `.matches` the data.
+
+    They are exact where that is quick, and else simulated to `precision` standard deviations.
+    """
+    options = _model_options(formula, constraints=constraints, offset_coef=offset_coef)
+    model = options.build(as_network(network))
+    with listening(progress) as listener:
+        model, free = model.at(given_params(model, params))
+        problem = _problem(model, "auto", seed, threads, progress=listener)
+        return mean_values_at(problem, free, problem.precision, method=method, precision=precision)
 
 
 def anneal(

@@ -32,6 +32,7 @@ NETWORKS_IN_A_PIECE = 1 << 18
 PIECES_IN_A_BATCH = 16
 SEEDS_IN_A_PIECE = 1 << 15
 TABLES_KEPT = 4
+QUICK = 1 << 21
 
 _tables: dict[Hashable, tuple[FloatArray, FloatArray]] = {}
 _lock = threading.Lock()
@@ -45,11 +46,16 @@ class Census:
     counts: FloatArray
     """The networks that have each row."""
 
+    @property
+    def offsets(self) -> FloatArray:
+        """The finite fixed coefficients, and 0 for the others."""
+        return np.nan_to_num(self.model.fixed, posinf=0, neginf=0)
+
     @cached_property
     def family(self) -> Family:
         """The model's exact distribution: `family.at(params)` has the moments of the free statistics."""
-        offsets = np.nan_to_num(self.model.fixed, posinf=0, neginf=0)
-        return Family(self.statistics[:, self.model.free], np.log(self.counts) + self.statistics @ offsets)
+        log_base = np.log(self.counts) + self.statistics @ self.offsets
+        return Family(self.statistics[:, self.model.free], log_base)
 
 
 def census(model: Model, work: Work | None = None) -> Census:
@@ -67,12 +73,13 @@ def census(model: Model, work: Work | None = None) -> Census:
     return Census(model, rows[kept, : len(model.names)], counts[kept])
 
 
-def networks_to_visit(model: Model) -> float:
-    """Roughly the work of a census, and infinite if one would be refused."""
+def is_quick(model: Model) -> bool:
+    """Whether a census takes no more than a few tenths of a second."""
     if model.space.size > MAX_ENUMERATED_PAIRS:
-        return math.inf
-    visits = Plan(model).least_visits
-    return visits if visits <= MAX_ENUMERATED_NETWORKS else math.inf
+        return False
+    # Without symmetry, nearly every network may have a row of its own.
+    plan = Plan(model)
+    return plan.least_visits <= (QUICK if len(plan.classes) <= 2 else QUICK >> 4)
 
 
 class Plan:
@@ -194,8 +201,8 @@ class Plan:
                 total.merge(counts)
                 if total.size * len(quanta) > MAX_ENUMERATED_CELLS:
                     raise InputError(
-                        f"the distinct statistics of these networks pass the limit of {MAX_ENUMERATED_CELLS:,} "
-                        'numbers. Round the covariates, or use estimator = "mcmle".'
+                        "the table of these networks' distinct statistics passes the limit of "
+                        f'{MAX_ENUMERATED_CELLS:,} numbers. Round the covariates, or use estimator = "mcmle".'
                     )
         rows, numbers = total.rows()
         order = np.lexsort(rows.T[::-1])
@@ -243,7 +250,8 @@ class Plan:
 
 def _too_many(model: Model) -> InputError:
     return InputError(
-        f"exact enumeration of {model.space.size:,} free pairs is past its limit of {MAX_ENUMERATED_PAIRS} pairs "
-        f"and 2^{MAX_ENUMERATED_NETWORKS.bit_length() - 1} networks after symmetry. That allows 9 nodes undirected "
-        "and 6 directed, and one more where no term tells nodes apart. Use simulation instead."
+        f"{model.space.size:,} free pairs are too many to enumerate. The limit is "
+        f"2^{MAX_ENUMERATED_NETWORKS.bit_length() - 1} networks after symmetry, on at most "
+        f"{MAX_ENUMERATED_PAIRS} pairs: 9 nodes undirected and 6 directed, or one more if no term tells "
+        "nodes apart. The default methods simulate instead."
     )

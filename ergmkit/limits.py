@@ -23,6 +23,8 @@ MAX_INTERVAL = 10**12
 """Steps between two simulated networks."""
 FINEST_PRECISION = 1e-6
 """In standard errors. It takes 10^12 effective draws."""
+MAX_CONTRASTED_PAIRS = 20_000_000
+"""Free pairs in contrastive divergence, which visits them all many times."""
 MAX_ENUMERATED_PAIRS = 63
 MAX_ENUMERATED_NETWORKS = 1 << 36
 """Networks that an exact enumeration visits, after symmetry."""

@@ -24,7 +24,7 @@ MOST_FREE_TIES = 5_000_000
 
 def warm_sampler(problem: Problem, params: FloatArray, n_chains: int = N_CHAINS) -> Sampler:
     """Chains that have forgotten their start, tuned to `params`. `time` says how fast they mix."""
-    sampler = _within_walls(problem, params).new_sampler(n_chains)
+    sampler = within_walls(problem, params).new_sampler(n_chains)
     sampler.most_ties = max(sampler.most_ties, MOST_FREE_TIES)
     try:
         for _ in range(MOST_PILOTS):
@@ -77,7 +77,7 @@ def _lost(sampler: Sampler) -> InputError:
     return InputError("at these coefficients no simulated network keeps to the constraints.")
 
 
-def _within_walls(problem: Problem, params: FloatArray) -> Problem:
+def within_walls(problem: Problem, params: FloatArray) -> Problem:
     """The problem from a network whose statistics are as extreme as its infinite coefficients make them."""
     model = problem.model
     walls = np.flatnonzero(np.isinf(model.fixed))

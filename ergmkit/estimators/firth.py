@@ -10,10 +10,9 @@ import attrs
 import numpy as np
 
 from ergmkit.arrays import FloatArray
-from ergmkit.contracts import Estimate, Estimator, StartingPoint
 from ergmkit.checks.limit import declared_bounds
+from ergmkit.contracts import Estimate, Estimator, StartingPoint
 from ergmkit.enumeration import is_quick
-from ergmkit.search.exhaustive import exact_estimate
 from ergmkit.errors import listing
 from ergmkit.estimators.covariance import PseudoEstimator
 from ergmkit.numerics.climb import climb
@@ -23,6 +22,7 @@ from ergmkit.problem import Problem
 from ergmkit.search import guesses
 from ergmkit.search.ascent import NEAR, Ascent, Point
 from ergmkit.search.conclusion import conclude
+from ergmkit.search.exhaustive import exact_estimate
 from ergmkit.search.ladder import Ladder
 from ergmkit.search.refinement import Solution
 from ergmkit.search.surface import Surface

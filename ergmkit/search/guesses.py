@@ -10,8 +10,12 @@ from ergmkit.contracts import StartingPoint
 from ergmkit.numerics.logistic import LogisticFit, fit_firth, fit_logistic
 from ergmkit.problem import Problem
 from ergmkit.pseudolikelihood import Design
+from ergmkit.search.contrast import Contrast
 
 ANNEALING_ATTEMPTS = 3
+MOST_PAIRS_TO_SWEEP = 200_000
+ROUGH = 0.2
+"""The Monte Carlo error that a start may have, in standard errors."""
 
 
 def mple(problem: Problem) -> StartingPoint | None:
@@ -61,5 +65,9 @@ def independent(problem: Problem) -> StartingPoint:
     return StartingPoint(params, "the dyad-independent submodel")
 
 
-def contrastive(problem: Problem) -> StartingPoint | None:
-    return None
+def contrastive(problem: Problem, contrast: Contrast | None = None) -> StartingPoint | None:
+    """None if it is infinite. Without a `contrast`, also where a sweep has no meaning or takes long."""
+    if contrast is None and (problem.model.conserved or problem.model.space.size > MOST_PAIRS_TO_SWEEP):
+        return None
+    root = (contrast or Contrast(problem)).solve(penalised(problem)[0].params, ROUGH)
+    return root and StartingPoint(root.params, "contrastive divergence")

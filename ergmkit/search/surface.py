@@ -9,12 +9,14 @@ import attrs
 import numpy as np
 
 from ergmkit.arrays import FloatArray
-from ergmkit.numerics.climb import Slope, log_determinant
+from ergmkit.numerics.climb import Slope, Summit, climb, log_determinant
 from ergmkit.numerics.importance import Family, Moments
 from ergmkit.numerics.metric import Metric
 from ergmkit.search.ascent import information
 
 MOST_MISSING_INFORMATION = 1 - 1e-9
+LEAST_VARIANCE = 1e-80
+"""Below this, cubes of whitened rows would overflow."""
 LEAST_CURVATURE = 0.1
 """A share of the information, below which an estimate of the curvature is taken to be noise."""
 
@@ -49,9 +51,9 @@ class Place:
         """Each family, with the sign that its cumulants have in those of the observed data."""
         if surface.given and given:
             self.parts.append((-1, surface.given, given))
-        self.metric = information(
-            Metric(self.complete.covariance, 1e-14), given and given.covariance, MOST_MISSING_INFORMATION
-        )
+        varies = self.complete.covariance.diagonal() > LEAST_VARIANCE
+        complete = Metric(self.complete.covariance * np.outer(varies, varies), 1e-14)
+        self.metric = information(complete, given and given.covariance, MOST_MISSING_INFORMATION)
 
     @property
     def loglik(self) -> float:
@@ -112,3 +114,18 @@ class Place:
             for _, family, moments in self.parts
         ]
         return [(white, np.einsum("ij,ij->i", white, white)) for white in whites]
+
+
+def maximum(surface: Surface, origin: FloatArray) -> tuple[Summit, FloatArray | None]:
+    """The top or, if it lies at infinity, a point on the way and the direction.
+
+    Towards a face of the hull the gradient fades only because the information does, so a stricter tolerance
+    takes the information down with it. At a finite top it changes nothing.
+    """
+    rough = climb(surface.look, origin, 1e-4)
+    close = climb(surface.look, rough.params, 1e-6)
+    fall = log_determinant(rough.slope.metric) - log_determinant(close.slope.metric)
+    if close.reached and fall < 1:
+        return climb(surface.look, close.params, 1e-10), None
+    onward = close.params - rough.params
+    return rough, onward if onward.any() else rough.params

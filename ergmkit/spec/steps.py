@@ -17,6 +17,7 @@ from ergmkit.problem import Problem
 from ergmkit.results import Fit, FitOptions, ModelResults
 from ergmkit.results.fitting import target_statistics
 from ergmkit.results.generated import Annealing, NetworkFormat, Simulation
+from ergmkit.results.means import MeanValues, mean_values_at
 from ergmkit.results.progress import Listener
 from ergmkit.results.settings import Numbers
 from ergmkit.results.simulation import draw
@@ -77,6 +78,21 @@ def _simulate(
     return Simulation(model, rows, networks=drawn, format=format)
 
 
+def _mean_values(
+    job: Job,
+    params: Numbers | None = None,
+    method: Literal["auto", "exact", "simulation"] = "auto",
+    precision: float = 0.03,
+) -> MeanValues:
+    fit, model = job.found.fit, job.found.model
+    if params is None:
+        assert fit is not None
+        return fit.mean_values(method, precision, progress=job.progress)
+    model, free = model.at(given_params(model, params))
+    problem = _problem(job, model, targets=target_statistics(model, job.found.options.target_stats))
+    return mean_values_at(problem, free, problem.precision, method=method, precision=precision)
+
+
 def _anneal(
     job: Job, origin: Literal["erdos-renyi", "observed"] = "erdos-renyi", format: NetworkFormat = "csv"
 ) -> Annealing:
@@ -112,6 +128,7 @@ STEPS: dict[str, Step] = {
     "marginal_effects": Step(Fit.marginal_effects),
     "tie_probabilities": Step(Fit.tie_probabilities),
     "simulate": Step(_simulate, takes_job=True, needs_fit=lambda keys: "params" not in keys),
+    "mean_values": Step(_mean_values, takes_job=True, needs_fit=lambda keys: "params" not in keys),
     "anneal": Step(_anneal, takes_job=True, needs_fit=lambda keys: False),
     "study": Step(_study, takes_job=True, needs_fit=_study_needs_fit),
 }
