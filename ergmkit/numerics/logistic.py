@@ -64,11 +64,13 @@ class LogisticFit:
         return self.finite and self.identified
 
     def first(self, count: int) -> LogisticFit:
-        """The fit with all later coefficients left unreported."""
+        """The fit with all later coefficients left unreported, and their uncertainty kept in the information."""
+        kept, later = self.information[:count], self.information[count:, count:]
+        shared = kept[:, count:] @ np.linalg.pinv(later) @ kept[:, count:].T if len(later) else 0
         return attrs.evolve(
             self,
             params=self.params[:count],
-            information=self.information[:count, :count],
+            information=kept[:, :count] - shared,
             last_step=self.last_step[:count],
         )
 

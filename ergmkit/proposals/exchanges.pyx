@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from libc.stdint cimport int32_t, uint64_t
+from libc.stdint cimport int32_t
 
 from ergmkit.abi cimport (
     IN,
@@ -45,7 +45,7 @@ cdef inline bint may_add(const Graph* graph, int side, int32_t node, int32_t oth
     return other >= 0 and may_join(graph, side, node, other) and not joined(graph, side, node, other)
 
 
-cdef inline void add_sided(const Graph* graph, Move* move, int side, int32_t node, int32_t other) noexcept nogil:
+cdef inline void add_sided(Graph* graph, Move* move, int side, int32_t node, int32_t other) noexcept nogil:
     add_toggle(graph, move, node if side == OUT else other, other if side == OUT else node)
 
 
@@ -62,7 +62,7 @@ cdef inline bint touches(const Move* move, int32_t node) noexcept nogil:
     return found
 
 
-cdef inline int32_t is_end(const Graph* graph, const Move* move, int at, int side, int32_t node) noexcept nogil:
+cdef inline int32_t is_end(Graph* graph, const Move* move, int at, int side, int32_t node) noexcept nogil:
     """Whether the toggle counts towards the node's degree on this side."""
     if graph.directed:
         return node == (move.tails[at] if side == OUT else move.heads[at])
@@ -141,7 +141,7 @@ cdef class Guided(ProposalKernel):
         return self.heads.draw(node, rng) if side == OUT else self.tails.draw(node, rng)
 
     cdef inline double size(
-        self, const Graph* graph, const Move* move, bint after, int side, int32_t node
+        self, Graph* graph, const Move* move, bint after, int side, int32_t node
     ) noexcept nogil:
         """The node's degree before or after the move, which is half removals and then half additions."""
         cdef int32_t at, count = degree(graph, side, node), half = move.size >> 1
@@ -255,47 +255,35 @@ cdef class Shift(Guided):
 
 
 cdef class Swap(Guided):
-    """Two ties trade ends: a - b and d - c become a - c and d - b.
+    """Two ties trade ends: a finds c, who drops d, and a - b and d - c become a - c and d - b.
 
-    The second tie is a random one with the probability `tie_share`, and otherwise a tie of the partner c
-    that a finds. Any of the four nodes could have been a, so the ratio sums over them.
+    Any of the four nodes could have been a, so the ratio sums over them.
     """
 
-    cdef double tie_share
-
-    def __init__(self, guide, tie_share):
+    def __init__(self, guide):
         Guided.__init__(self, *guide)
-        self.tie_share = tie_share
 
     cdef inline double chance(self, Graph* graph, const Move* move, int32_t first) noexcept nogil:
-        cdef int32_t toggle, ends = graph.free_ties.size << (not (graph.directed or graph.n_mode1))
+        cdef int32_t toggle
         cdef double total = 0
         cdef Chances found
         for toggle in range(first, first + 2):
             found = self.by_any(graph, move, toggle)
             total += found.tail / degree(graph, IN, move.heads[toggle])
             total += found.head / degree(graph, OUT, move.tails[toggle])
-        return (1 - self.tie_share) * total + 4 * self.tie_share / ends
+        return total
 
     cdef void propose(self, Graph* graph, Rng* rng, Move* move) noexcept nogil:
         if not graph.free_ties.size:
             return
         cdef const Tie* tie = random_free_tie(graph, rng)
-        cdef uint64_t bits = random_bits(rng)
-        cdef int side = bits & 1
-        cdef int32_t c, d, a = tie.tail if side == OUT else tie.head, b = tie.tail + tie.head - a
-        if random_uniform(rng) < self.tie_share:
-            tie, self.middle = random_free_tie(graph, rng), -1
-            d = tie.tail if (side if graph.directed or graph.n_mode1 else bits >> 1 & 1) == OUT else tie.head
-            c = tie.tail + tie.head - d
-            if not may_add(graph, side, a, c):
-                return
-        else:
-            c = self.find(graph, side, a, rng)
-            d = random_neighbour(graph, opposite(side), c, rng) if may_add(graph, side, a, c) else -1
-        if d < 0 or self.middle == b or self.middle == d:
+        cdef int side = random_bits(rng) & 1
+        cdef int32_t a = tie.tail if side == OUT else tie.head, b = tie.tail + tie.head - a
+        cdef int32_t c = self.find(graph, side, a, rng)
+        if self.middle == b or not may_add(graph, side, a, c):
             return
-        if not (may_add(graph, side, d, b) and may_join(graph, side, d, c)):
+        cdef int32_t d = random_neighbour(graph, opposite(side), c, rng)
+        if d < 0 or self.middle == d or not (may_add(graph, side, d, b) and may_join(graph, side, d, c)):
             return
         add_sided(graph, move, side, a, b)
         add_sided(graph, move, side, d, c)
@@ -343,7 +331,7 @@ cdef class Cycle(ProposalKernel):
                 return other
         return -1
 
-    cdef inline bint is_new(self, Graph* graph, int32_t count, int shift, int32_t a, int32_t c) noexcept nogil:
+    cdef inline bint is_new(self, Graph* graph, int count, int shift, int32_t a, int32_t c) noexcept nogil:
         """Whether the pair is none of the first `count` removals or, with a `shift` of 1, additions."""
         cdef int32_t at, giver, taker
         for at in range(count):

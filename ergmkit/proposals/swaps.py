@@ -24,8 +24,9 @@ if TYPE_CHECKING:
 OUT, IN = 0, 1
 RETURN = (-1, -1)
 """The role of a tie that a new one would make mutual."""
-PATH_SHARE = 0.5
-TIE_SHARE = 0.3
+PATH_SHARE = 0.55
+PATH_SHARE_IN_SWAPS = 0.3
+"""Lower, since a path to one new partner often leads back to the ties that the swap removes."""
 
 
 class Guide(NamedTuple):
@@ -70,9 +71,9 @@ class Swaps:
         conserved = self.model.conserved
         if {"out", "in"} <= conserved:
             cycles = 0.25 if self.model.space.only_listed else 0.04
-            return {Swap(guide, TIE_SHARE): 1 - cycles, Cycle(self._plain.partners[OUT], self._room): cycles}
+            return {Swap(guide): 1 - cycles, Cycle(self._plain.partners[OUT], self._room): cycles}
         # Where bounds are tight, only the moves that keep more degrees are accepted.
-        moves: dict[ProposalKernel, float] = {Swap(guide, TIE_SHARE): 0.5} if self.model.bounds else {}
+        moves: dict[ProposalKernel, float] = {Swap(guide): 0.5} if self.model.bounds else {}
         if conserved & {"out", "in"}:
             return moves | {Shift(guide, float("out" in conserved)): 1.0}
         moves[Shift(guide, 0.5)] = 0.5 if self.model.bounds else 0.15
@@ -92,7 +93,8 @@ class Swaps:
         each = weights[tuple(labels[blocks.corners].T)]
         heads = Partners(space, blocks, OUT, each)
         tails = Partners(space, blocks, IN, each) if space.directed else heads
-        return Guide(self.roles, PATH_SHARE, (heads, tails), labels, weights)
+        share = PATH_SHARE_IN_SWAPS if {"out", "in"} <= self.model.conserved else PATH_SHARE
+        return Guide(self.roles, share, (heads, tails), labels, weights)
 
     @cached_property
     def _plain(self) -> Guide:

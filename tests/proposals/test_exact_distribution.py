@@ -178,7 +178,7 @@ def all_pairs(model):
 
 
 def only_swaps(model):
-    return Blend([Swap(Swaps(model, None, (), False)._plain, 0.3)], [1], model.conserved)
+    return Blend([Swap(Swaps(model, None, (), False)._plain)], [1], model.conserved)
 
 
 @pytest.mark.parametrize(
