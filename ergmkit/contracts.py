@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import enum
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 import attrs
@@ -51,11 +51,15 @@ class Curve:
     lowest: float = 0.0
 
 
+def _as_names(names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(names)
+
+
 @attrs.frozen(eq=False)
 class BoundTerm:
     """A term on one network. Only `names` and `kernel` are required; the other defaults are always safe."""
 
-    names: tuple[str, ...] = attrs.field(converter=tuple)
+    names: tuple[str, ...] = attrs.field(converter=_as_names)
     kernel: Callable[[], TermKernel]
     """Builds a kernel for one chain."""
     empty: FloatArray | float = 0.0

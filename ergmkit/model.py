@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
@@ -202,7 +203,12 @@ def statistics(network: Network, formula: str, terms: Terms) -> dict[str, float]
     """The statistics of a formula by name. A curved term gives the counts that it weighs."""
     bound = bind_terms(formula, network, terms, counts=True)
     model = Model(network, formula, terms, bound, np.empty(0), PairSpace.of(network))
-    return dict(zip(model.names, model.observed.tolist(), strict=True))
+    found: dict[str, float] = {}
+    for name, value in zip(model.names, model.observed.tolist(), strict=True):
+        # R's names need not be unique, and no statistic may hide another.
+        spellings = (f"{name} ({copy})" if copy > 1 else name for copy in itertools.count(1))
+        found[next(spelling for spelling in spellings if spelling not in found)] = value
+    return found
 
 
 def _offsets(terms: Sequence[BoundTerm], given: Sequence[float] | None) -> FloatArray:
