@@ -6,6 +6,8 @@ from typing import Literal
 
 import attrs
 
+Kind = Literal["undirected", "directed", "bipartite"]
+
 
 @attrs.frozen
 class Original:
@@ -24,7 +26,7 @@ class Original:
 @attrs.frozen
 class Dataset:
     name: str
-    kind: Literal["undirected", "directed", "bipartite"]
+    kind: Kind
     n_nodes: int
     n_edges: int
     description: str
@@ -38,7 +40,16 @@ class Dataset:
         return f"{self.name} ({self.kind}, {size}, {where}): {self.description}. Credit: {self.credit}."
 
 
-_SCHOOLS = "Resnick et al. (1997); the statnet team, from a model of Add Health data; CC BY-NC-ND 2.5"
+def _school(name: str, kind: Kind, n_nodes: int, n_edges: int, sha256: str) -> Dataset:
+    credit = "Resnick et al. (1997); the statnet team, from a model of Add Health data; CC BY-NC-ND 2.5"
+    original = Original(
+        "statnet/ergm", "df2ead1954cd66871719cf2ec46f3b331bbb85d8", f"data/faux.{name}.high.RData", sha256
+    )
+    return Dataset(
+        name, kind, n_nodes, n_edges, "Simulated friendships in a school", credit, originals=(original,)
+    )
+
+
 _ALL = (
     Dataset(
         "ecoli",
@@ -152,69 +163,21 @@ _ALL = (
             ),
         ),
     ),
-    Dataset(
-        "mesa",
-        "undirected",
-        205,
-        203,
-        "Simulated friendships in a school",
-        _SCHOOLS,
-        originals=(
-            Original(
-                "statnet/ergm",
-                "df2ead1954cd66871719cf2ec46f3b331bbb85d8",
-                "data/faux.mesa.high.RData",
-                "7057b11cd8f1731ddef3e98c133e29e97c811037142b3543867e3ed6b7474c48",
-            ),
-        ),
+    _school(
+        "mesa", "undirected", 205, 203, "7057b11cd8f1731ddef3e98c133e29e97c811037142b3543867e3ed6b7474c48"
     ),
-    Dataset(
+    _school(
         "magnolia",
         "undirected",
         1461,
         974,
-        "Simulated friendships in a school",
-        _SCHOOLS,
-        originals=(
-            Original(
-                "statnet/ergm",
-                "df2ead1954cd66871719cf2ec46f3b331bbb85d8",
-                "data/faux.magnolia.high.RData",
-                "a97839898493e5d88b474fc0be0a6e03e2fb9d3a7730e6608e7737ffe134e127",
-            ),
-        ),
+        "a97839898493e5d88b474fc0be0a6e03e2fb9d3a7730e6608e7737ffe134e127",
     ),
-    Dataset(
-        "desert",
-        "directed",
-        107,
-        439,
-        "Simulated friendships in a school",
-        _SCHOOLS,
-        originals=(
-            Original(
-                "statnet/ergm",
-                "df2ead1954cd66871719cf2ec46f3b331bbb85d8",
-                "data/faux.desert.high.RData",
-                "e930090ec3e4d6822808e6732d4b02401b92426ee9c13f3d9304c7432867dac1",
-            ),
-        ),
+    _school(
+        "desert", "directed", 107, 439, "e930090ec3e4d6822808e6732d4b02401b92426ee9c13f3d9304c7432867dac1"
     ),
-    Dataset(
-        "dixon",
-        "directed",
-        248,
-        1197,
-        "Simulated friendships in a school",
-        _SCHOOLS,
-        originals=(
-            Original(
-                "statnet/ergm",
-                "df2ead1954cd66871719cf2ec46f3b331bbb85d8",
-                "data/faux.dixon.high.RData",
-                "799395a0e0f4f908df6eac7cb081f40844bc1b4e7a24cfa6821ad6c24032b778",
-            ),
-        ),
+    _school(
+        "dixon", "directed", 248, 1197, "799395a0e0f4f908df6eac7cb081f40844bc1b4e7a24cfa6821ad6c24032b778"
     ),
     Dataset(
         "polblogs",

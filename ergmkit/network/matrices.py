@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 import attrs
 import numpy as np
@@ -15,6 +16,7 @@ from ergmkit.network.edge_lists import konect_kind, named_ends
 from ergmkit.network.grid import Grid, plain_name, without_totals
 from ergmkit.network.reading import Reading
 
+ShapeTest = Callable[[tuple[int, ...]], bool]
 _BINARY = {"0", "1", "0.0", "1.0", "true", "false"}
 
 
@@ -39,8 +41,8 @@ class SparseMatrix:
     values: FloatArray
 
 
-def is_matrix(grid: Grid, reading: Reading, valued: bool) -> bool:
-    """Whether a grid is a matrix rather than a list of pairs. A `valued` one is a covariate."""
+def is_matrix(grid: Grid, reading: Reading, fits: ShapeTest | None) -> bool:
+    """Whether a grid is a matrix rather than a list of pairs. A covariate is one if its shape `fits`."""
     if reading.format is not None:
         return reading.format == "matrix"
     height, width = map(int, grid.codes.shape)
@@ -49,13 +51,15 @@ def is_matrix(grid: Grid, reading: Reading, valued: bool) -> bool:
         return True
     if reading.source is not None or named_ends(top, reading) or konect_kind(grid) or min(height, width) < 2:
         return False
+    if fits is not None and fits((height, width)) and grid.are_values(grid.codes):
+        return True
     inner = grid.codes[1:, 1:]
     binary = all(
         word.lower() in _BINARY or grid.notation.is_gap(word) for word in grid.distinct(inner[:1000])[0]
     )
     if width <= 3:
         hollow = re.fullmatch(r"[0.,]*(e\+00)?", top[0]) and len(set(np.diagonal(grid.codes))) == 1
-        if height == width and (hollow or valued) and grid.are_values(grid.codes):
+        if height == width and hollow and grid.are_values(grid.codes):
             return True
         ends_meet = not set(grid.column(0)[1:]).isdisjoint(grid.column(1)[1:])
         return width == 3 and height > 2 and binary and (not ends_meet or grid.are_values(grid.codes))

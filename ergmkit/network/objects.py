@@ -46,10 +46,19 @@ def open_object(item: Any, reading: Reading) -> Draft | Grid | Matrix | SparseMa
     if is_frame(item):
         return _open_frame(item, reading)
     if isinstance(item, np.ndarray) and item.ndim == 2 and item.dtype.kind in "biuf":
-        is_list = item.shape[1] == 2 and len(item) != 2 and (not len(item) or item.max() > 1)
-        if reading.format == "matrix" or not (is_list or reading.format == "edges"):
+        if reading.format == "matrix" or not (reading.format == "edges" or _lists_pairs(item)):
             return _array_matrix(item)
+        item = list(map(tuple, item.tolist()))
     return _open_rows(item, reading)
+
+
+def _lists_pairs(array: Any) -> bool:
+    """Whether an array has two columns of node numbers, and perhaps one of weights."""
+    height, width = array.shape
+    if width not in (2, 3) or (height == width and (width == 3 or not array.diagonal().any())):
+        return False
+    ends = array[:, :2]
+    return bool(height < 2 or (ends.max() > 1 and (ends == np.floor(ends)).all()))
 
 
 def _pairs_in(unobserved: Any) -> list[tuple[Any, Any]]:
@@ -78,6 +87,13 @@ def _array_matrix(array: Any) -> Matrix:
 
 def _open_rows(item: Any, reading: Reading) -> Grid | Matrix:
     """Pairs as tuples or as keys with a value each, or a matrix as a list of lists."""
+    if comes_from(item, "networkx") and isinstance(item, Iterable):  # A view of a graph's edges.
+        item = [
+            (*tie[:2], tie[-1].get("weight", 1))
+            if isinstance(tie, tuple) and isinstance(tie[-1], dict)
+            else tie
+            for tie in item
+        ]
     if isinstance(item, Mapping) and all(isinstance(key, tuple) for key in item):
         item = [(*pair, value) for pair, value in item.items()]
     iterable = (
@@ -125,12 +141,16 @@ def _open_frame(frame: Any, reading: Reading) -> Grid | Matrix:
     if numeric and not is_list:
         rows = _texts(frame.index)
         counted = _is_counted(frame.index), _is_counted(frame.columns)
-        named_rows = frame.index.dtype.kind not in "iu"
-        if reading.format == "matrix" or set(rows) == set(header) or named_rows or len(header) > 3:
+        labels_say = set(rows) == set(header) or frame.index.dtype.kind not in "iu" or frame.columns.name
+        if (
+            reading.format == "matrix"
+            or labels_say
+            or (len(header) > 3 and (counted[1] or len(rows) == len(header)))
+        ):
             matrix = _array_matrix(frame.to_numpy(dtype=float, na_value=np.nan))
             if all(counted) and len(rows) != len(header):
                 return matrix
-            if not counted[0] or len(rows) == len(header):
+            if not counted[0] or len(rows) == len(header) or frame.columns.name:
                 labels = None if counted[0] and set(rows) != set(header) else rows
                 return attrs.evolve(labelled(matrix.values, labels, header), first_id=0)
     if _is_counted(frame.columns) and len(header) <= 3:

@@ -45,6 +45,10 @@ class Nodes:
             )
         return found
 
+    def fits(self, shape: tuple[int, ...]) -> bool:
+        """Whether a matrix of this shape can be a covariate of the nodes, or of an attribute's levels."""
+        return len(shape) == 2 and (shape[0] == shape[1] or self.sides(shape) is not None)
+
     def places(self, labels: Sequence[str]) -> IntArray:
         return places_in(index_of(ids_for(labels, self.network.ids, self.network.attributes)), labels)
 
@@ -88,7 +92,7 @@ def with_unobserved(source: Any, reading: Reading, nodes: Nodes) -> Network:
 
 def read_covariate(source: Any, reading: Reading, nodes: Nodes, notes: list[str]) -> DyadCovariate:
     """`notes` receives what was assumed, each as the end of a sentence."""
-    opened = source if isinstance(source, DyadCovariate) else open_pairs(source, reading, valued=True)
+    opened = source if isinstance(source, DyadCovariate) else open_pairs(source, reading, nodes.fits)
     if isinstance(opened, Matrix):
         opened = DyadCovariate(opened.values, opened.rows, opened.columns)
     if isinstance(opened, DyadCovariate):

@@ -21,7 +21,15 @@ from ergmkit.network.formats.pajek import read_pajek
 from ergmkit.network.formats.statnet import read_r_object
 from ergmkit.network.formats.ucinet import read_ucinet
 from ergmkit.network.grid import Grid, sheet_grid, text_grid
-from ergmkit.network.matrices import Matrix, SparseMatrix, is_matrix, matrix_draft, matrix_of, sparse_draft
+from ergmkit.network.matrices import (
+    Matrix,
+    ShapeTest,
+    SparseMatrix,
+    is_matrix,
+    matrix_draft,
+    matrix_of,
+    sparse_draft,
+)
 from ergmkit.network.network import Network
 from ergmkit.network.node_tables import NodeTable, has_id_column, node_table
 from ergmkit.network.nominations import as_edge_list
@@ -50,7 +58,7 @@ _CONVERT = {
 @contextmanager
 def opening(source: Any, reading: Reading) -> Iterator[tuple[Any, Reading]]:
     """A source with its own options, as in { file = "data.xlsx", sheet = "people" }. Errors name the file."""
-    if isinstance(source, Mapping) and isinstance(source.get("file"), str | os.PathLike):
+    if isinstance(source, dict) and isinstance(source.get("file"), str | os.PathLike):
         options = dict(source)
         source = options.pop("file")
         reading = with_options(reading, options)
@@ -79,17 +87,19 @@ def _content(path: Path) -> tuple[bytes, str]:
     return content, suffix
 
 
-def open_pairs(source: Any, reading: Reading, valued: bool = False) -> Opened:
+def open_pairs(source: Any, reading: Reading, fits: ShapeTest | None = None) -> Opened:
     """A graph, a matrix, or the grid of a list of pairs."""
     if isinstance(source, Network):
         return draft_of(source)
+    if fits is not None and isinstance(source, np.ndarray) and reading.format is None and fits(source.shape):
+        reading = attrs.evolve(reading, format="matrix")
     opened = _open_file(source, reading) if isinstance(source, Path) else open_object(source, reading)
     if not isinstance(opened, Grid):
         return opened
     if isinstance(source, Path) and suffix_of(source) == ".adjlist" and reading.format is None:
         reading = attrs.evolve(reading, format="adjlist")
     nominations = as_edge_list(opened, reading)
-    return nominations or (matrix_of(opened, reading) if is_matrix(opened, reading, valued) else opened)
+    return nominations or (matrix_of(opened, reading) if is_matrix(opened, reading, fits) else opened)
 
 
 def _open_file(path: Path, reading: Reading) -> Opened:

@@ -193,3 +193,16 @@ def test_a_covariate_of_unequal_modes_needs_no_square():
     matrix = np.random.default_rng(1).integers(3, size=(30_000, 4))
     network = read_network(matrix, dyad_covariates={"x": matrix})
     assert np.array_equal(network.dyad_values("x").at(network.edges), matrix[matrix > 0])
+
+
+def test_narrow_arrays_and_frames(saved):
+    graph = nx.path_graph(5)
+    rows = np.array(graph.edges)
+    for source in (rows, np.column_stack([rows, [0.5] * 4]), graph.edges, graph.edges(data=True)):
+        assert ties(read_network(source, directed=True)) == pairs("0-1 1-2 2-3 3-4")
+    assert ties(read_network(graph, missing=np.array([[0, 1], [2, 4]])), "missing") == pairs("0-1 2-4", False)
+    two_mode = read_network(pd.crosstab(pd.Series([1, 1, 2, 3]), pd.Series(list("xyyx"))))
+    assert ties(two_mode) == pairs("1-x 1-y 2-y 3-x", False)
+    for source in (np.array([[1, 2], [3, 1], [2, 3]]), saved("1,2\n3,1\n2,3\n")):
+        values = read_network(two_mode, dyad_covariates={"x": source}).dyad_values("x")
+        assert values.at(two_mode.edges).tolist() == [1, 2, 1, 2]
