@@ -17,12 +17,14 @@ from ergmkit.numerics import autocorrelation
 from ergmkit.options import check_value
 from ergmkit.presentation import COLOURS, INK, Displayed, Formatted, Table, literal, new_figure
 from ergmkit.problem import Problem
-from ergmkit.sampler import DRAWS_PER_EFFECTIVE, Runaway
+from ergmkit.sample import Sample
+from ergmkit.sampler import DRAWS_PER_EFFECTIVE, Runaway, Sampler
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 SMALLEST_SIZE = 50
+MOST_DOUBLINGS = 3
 SLACK = 4.0
 """Standard errors of a gap that are put down to Monte Carlo error."""
 MOST_DRAWN, MOST_POINTS = 12, 500
@@ -39,7 +41,7 @@ def diagnose(problem: Problem, params: FloatArray, effective_size: int, is_mle: 
         return attrs.evolve(nothing, failure="No coefficient is both finite and estimated: nothing to check.")
     observed, variance = problem.observed, problem.precision**2
     try:
-        sample = settled(problem.sampler, params).draw(params, effective_size, patience=10)
+        sample = _sample(settled(problem.sampler, params), params, effective_size)
         if imputing := imputer(problem, params):
             imputed = imputing.draw(params, effective_size, patience=10)
             observed, variance = imputed.mean, variance + 1 / imputed.effective_size
@@ -48,6 +50,16 @@ def diagnose(problem: Problem, params: FloatArray, effective_size: int, is_mle: 
         return attrs.evolve(nothing, failure=f"{RAN_AWAY}. {advice}")
     names = problem.model.free_names
     return Diagnostics(names, observed, sample.draws, sample.interval, variance, is_mle, effective_size)
+
+
+def _sample(sampler: Sampler, params: FloatArray, effective_size: int) -> Sample:
+    """The sampler aims at the slowest coefficient, and the slowest statistic can be slower still."""
+    sample = sampler.draw(params, effective_size, patience=3)
+    for _ in range(MOST_DOUBLINGS):
+        if autocorrelation.effective_size(sample.draws).min() > 0.6 * effective_size:
+            break
+        sample = sampler.extend(sample, sample.steps)
+    return sample
 
 
 @attrs.frozen(eq=False, repr=False, slots=False)
