@@ -38,12 +38,12 @@ class Annealed:
     """From the targets, in typical toggles: 0 is an exact match, and 1 is about one tie out of place."""
 
 
-def anneal(problem: Problem, origin: Origin = "erdos-renyi") -> Annealed:
+def anneal(problem: Problem, origin: Origin = "erdos-renyi", temperature: float = math.inf) -> Annealed:
     """Whole-valued statistics are met exactly if the search can do it, and the others as nearly as it gets."""
     problem.work.report(stage="annealing")
     model = problem.model
     annealer = Annealer(problem, problem.rng, origin)
-    annealer.cool()
+    annealer.cool(temperature)
     network = model.network.with_edges(annealer.freeze())
     statistics = model.state(network.edges).statistics[: len(model.names)]
     gap = statistics[model.free] - problem.observed
@@ -68,9 +68,9 @@ class Annealer:
     def distance(self, gap: FloatArray) -> float:
         return math.sqrt(max(gap @ self.unit @ gap, 0))
 
-    def cool(self) -> IntArray:
-        """Come within a few toggles of the targets, and return the ties."""
-        for stiffness in COOLING:
+    def cool(self, temperature: float = math.inf) -> IntArray:
+        """Come within a few toggles of the targets, never above this 1 / stiffness, and return the ties."""
+        for stiffness in [level for level in COOLING if level * temperature >= 1] or [1 / temperature]:
             self._stage(stiffness)
         # Targets far from the origin take longer, and get it while the distance keeps falling.
         previous = math.inf
