@@ -216,9 +216,9 @@ def prepare() -> None:
     """Pay on import what the first fit would otherwise pay: the plugins, and the parts that NumPy defers."""
     for part in ("fft", "ma", "random"):
         importlib.import_module(f"numpy.{part}")
-    preload()
-    for record in (ModelOptions, FitOptions):
-        options_of(record)
+    if preload():
+        build(FitOptions, {}).resolved()
+        options_of(ModelOptions)
 
 
 def given_params(model: Model, params: Any) -> FloatArray:

@@ -206,11 +206,13 @@ def default_registry() -> Registry:
     return registry
 
 
-def preload() -> None:
+def preload() -> bool:
     """Load the plugins ahead of the first fit, unless the caller may be one of them, half imported."""
     _built_in()
-    if not any(entry.module.partition(".")[0] in sys.modules for entry in _entry_points()):
-        default_registry()
+    if any(entry.module.partition(".")[0] in sys.modules for entry in _entry_points()):
+        return False
+    default_registry()
+    return True
 
 
 def register(plugin: T, name: str | None = None) -> T:

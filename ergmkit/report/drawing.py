@@ -35,8 +35,10 @@ def draw_network(axes: Axes, network: Network, colour_by: str | None = None) -> 
         keys = [axes.plot([], [], "o", color=colour)[0] for colour in COLOURS[: len(levels)]]
         axes.legend(keys, names, title=title, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
     if len(nodes) <= MOST_LABELS:
+        named = network.attributes.get("name") or network.attributes.get("label")
+        labels = network.ids if named is None else np.where(named.missing, "", named.values.astype(str))
         for node, point in zip(nodes, points, strict=True):
-            name = literal(network.ids[node][:20])
+            name = literal(labels[node][:20])
             axes.annotate(name, point, (0, 7), textcoords="offset points", ha="center", size=7, color=INK)
     if len(nodes) < network.n_nodes or len(ties) < network.n_edges:
         part = (

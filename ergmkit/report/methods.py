@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ergmkit import __version__
 from ergmkit.results import Fit, Results
 from ergmkit.results.description import network_line
-from ergmkit.results.summary import heading, is_exact_mle, precision_reached
+from ergmkit.results.summary import covariance_note, heading, is_exact_mle, precision_reached
 
 REFERENCES = {
     "Firth 1993": ("Firth, D. (1993). Bias reduction of maximum likelihood estimates. Biometrika 80, 27–38."),
@@ -104,6 +104,8 @@ def _estimation(fit: Fit, subject: str) -> Iterator[str]:
     if is_exact_mle(fit):
         method = "exact maximum likelihood, as it is dyad-independent"
     yield f"{subject} was estimated by {method}."
+    if note := covariance_note(fit):
+        yield note
     if "anneal" in str(fit.details.get("route", "")).rpartition(";")[2]:
         yield "Its starting values came from an annealed network (Schmid & Hunter 2020)."
     if fit.model_options.target_stats is not None:

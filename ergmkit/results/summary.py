@@ -55,6 +55,14 @@ def _exactness(fit: Fit) -> str:
     return "Pairs are independent, so this is the exact maximum likelihood estimate." * is_exact_mle(fit)
 
 
+def covariance_note(fit: Fit) -> str:
+    """Where an estimator offers a choice of standard errors, which these are."""
+    kind = fit.details.get("covariance")
+    if not isinstance(kind, str) or (kind == "naive" and fit.model.dyad_independent):
+        return ""
+    return f"Standard errors are from the {kind} estimate of the covariance."
+
+
 def coefficient_table(fit: Fit, with_verdict: bool = True) -> Table:
     """Without a usable estimate, no number is shown as one."""
     notes = [verdict(fit)] * with_verdict + list(fit.notes)
@@ -75,7 +83,7 @@ def coefficient_table(fit: Fit, with_verdict: bool = True) -> Table:
     if route := fit.details.get("route"):
         failed, _, start = str(route).rpartition("; ")
         notes.append(f"The search started from {start}." + f" Before that, {failed}." * bool(failed))
-    notes += term_notes(fit.model)
+    notes += filter(None, [covariance_note(fit), *term_notes(fit.model)])
     if offsets := np.array(fit.names)[offset_mask(fit.model)].tolist():
         notes.append(f"Fixed in advance, not estimated: {listing(offsets)}.")
     if fit.known_loglik:
@@ -136,6 +144,8 @@ def odds_table(fit: Fit, alpha: float) -> Table:
 
 def _ratio(value: float) -> Formatted:
     """Near 1, the digits that matter come after the zeros."""
+    if value == 0:
+        return Formatted(value, "0")
     gap = abs(value - 1)
     return Formatted(
         value, f"{value:.{1 - math.floor(math.log10(gap))}f}" if 0 < gap < 0.01 else format_number(value)
@@ -158,6 +168,8 @@ def models_table(fits: Mapping[str, Fit]) -> Table:
             cells |= dict(zip(criteria, zip(values, errors_of_criteria, strict=True), strict=True))
         heads += [name, f"SE ({name})" if len(fits) > 1 else "SE"]
         columns += zip(*(cells.get(row, (None, None)) for row in columns[0]), strict=True)  # type: ignore[arg-type]
+        if fit.usable and not fit.is_mle:
+            notes.append(f"{name}: estimated by {fit.estimator}. {covariance_note(fit)}".strip())
         if fit.status != "converged":
             notes.append(f"{name}: {fit.status}. {fit.message}")
     if criteria and len({fit.model.constraints for fit in fits.values()}) > 1:

@@ -42,6 +42,7 @@ class ModelSpec:
 @attrs.frozen
 class Spec:
     path: Path
+    title: str
     seed: int
     network: dict[str, Any]
     """The keywords of `read_network`, with absolute paths."""
@@ -69,7 +70,7 @@ class Spec:
 def _known_keys() -> dict[str, Collection[str]]:
     """The keys of each table, and under "" those of the top level."""
     return {
-        "": ["seed", "network", "model", "models", "fit", *STEPS, "compute"],
+        "": ["title", "seed", "network", "model", "models", "fit", *STEPS, "compute"],
         "network": options_of(read_network),
         "model": [*options_of(ModelOptions), "fit"],
         "fit": options_of(FitOptions),
@@ -83,6 +84,7 @@ def read_spec(path: str | os.PathLike[str]) -> Spec:
     tables = read_tables(path)
     with located(str(path)):
         _check_table(tables, "")
+        title = check_value("title", tables.get("title", f"Results of {path.name}"), str)
         seed = checked_seed(tables.get("seed", DEFAULT_SEED))
         if "network" not in tables:
             raise InputError('a spec needs a [network] table, with file = "edges.csv" or dataset = "ecoli".')
@@ -122,7 +124,7 @@ def read_spec(path: str | os.PathLike[str]) -> Spec:
     for key, keys in steps.items():
         if not fits and STEPS[key].needs_fit(keys):
             raise InputError(f"{path}, {key}: this step needs an estimate, but the spec has fit = false.")
-    return Spec(path, seed, network, specs, fits, steps, compute)
+    return Spec(path, title, seed, network, specs, fits, steps, compute)
 
 
 def _check_table(table: Any, name: str, own_keys: Collection[str] | None = None) -> dict[str, Any]:
@@ -135,7 +137,7 @@ def _check_table(table: Any, name: str, own_keys: Collection[str] | None = None)
         home = next((home for home, keys in homes.items() if key in keys), None)
         if key not in known and home is not None:
             where = f"under [{home}]" if home else "at the top of the spec, above every table"
-            if not home and key != "seed":
+            if not home and key not in ("title", "seed"):
                 where = f"in a table of its own, [{key}]"
             raise InputError(f"unknown key {key!r} here: it belongs {where}.")
     check_keys(table, known)

@@ -114,7 +114,7 @@ class Run:
         """Checkpoints go once the run is whole, so that the next one repeats it exactly."""
         if self.folder is None:
             return
-        write_results(self.results, self.folder, self.spec.path.stem)
+        write_results(self.results, self.folder, self.spec.title)
         if not self.results.cut_short and not any(fit.resumable for fit in self.results.fits.values()):
             for checkpoint in filter(None, map(self._checkpoint, self.results.fits)):
                 checkpoint.unlink(missing_ok=True)

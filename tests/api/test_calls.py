@@ -32,6 +32,23 @@ def test_help_and_a_small_fit_load_nothing_heavy():
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60).stderr == b""
 
 
+def test_the_first_fit_imports_nothing():
+    script = (
+        "import sys, ergmkit as ek\n"
+        "net, fit = ek.read_network(dataset='karate'), ek.fit\n"
+        "before = set(sys.modules)\n"
+        f"fit(net, {DEPENDENT!r}, seed=1)\n"
+        "print(sorted(set(sys.modules) - before))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True, timeout=60) == "[]\n"
+
+
+def test_a_table_says_which_estimator_and_standard_errors_it_shows(net):
+    fit = ek.fit(net, DEPENDENT, estimator="mple", seed=1)
+    assert "sandwich" in fit.summary().note
+    assert "estimated by mple" in ek.table([fit, ek.fit(net, "edges")]).note
+
+
 def test_a_formula_may_be_spelt_out(net):
     terms = ["edges", {"name": "kstar", "k": 2}]
     degrees = np.bincount(net.edges.ravel())

@@ -15,6 +15,7 @@ from ergmkit.report.drawing import MOST_NODES, _part, layout
 from ergmkit.report.methods import REFERENCES
 
 LEVELS = ["<script>", "a_b&c", "=1+1", "$x^$"]
+TITLE = "title = '</title><script>'\n"
 
 
 class Parsed(HTMLParser):
@@ -40,8 +41,9 @@ def out(tmp_path_factory):
         f"{a},{b}\n" for a in ids for b in ids if a < b and rng.random() < 0.3
     )
     models = "[models.'=1+1']\nformula = 'edges'\n"
-    models += "[models.'<script>']\nformula = \"nodefactor('g', levels=TRUE)\""
-    done = ergmkit("run", write_spec(folder, NETWORK + models, nodes, edges), "--out", folder / "out")
+    models += "[models.'<script>']\nformula = \"nodefactor('g', levels=TRUE)\"\n"
+    models += "[gof]\nn = 20\nstatistics = ['model']\n[tie_probabilities]"
+    done = ergmkit("run", write_spec(folder, TITLE + NETWORK + models, nodes, edges), "--out", folder / "out")
     assert done.status == 0, done.err
     return folder / "out"
 
@@ -49,6 +51,7 @@ def out(tmp_path_factory):
 def test_the_page_is_self_contained_and_names_stay_text(out):
     page = Parsed((out / "report.html").read_text(encoding="utf-8"))
     assert "script" not in page.tags
+    assert "</title><script>" in page.text
     assert all(f"nodefactor.g.{level}" in page.text for level in LEVELS)
     assert all(link.startswith(("#", "data:image/png")) for link in page.links)
     assert sum(link.startswith("data:") for link in page.links) == len(list(out.glob("figures/*.png"))) >= 4
