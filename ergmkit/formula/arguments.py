@@ -110,7 +110,7 @@ def _takes(term: str, known: Mapping[str, Parameter]) -> str:
 
 def _full_name(word: str, term: str, known: Mapping[str, Parameter]) -> str:
     dotted = word.rstrip("_").replace("_", ".")
-    for name in (dotted, OLD_NAMES.get(dotted)):
+    for name in (dotted, OLD_NAMES.get(dotted, dotted)):
         if name in known:
             return name
     longer = [name for name in known if name.startswith(dotted)]

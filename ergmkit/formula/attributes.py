@@ -135,7 +135,7 @@ def read_column(network: Network, node: Node, mode: Mode = None, as_levels: bool
 
 
 def _unwrapped(node: Node) -> tuple[Node, str]:
-    """The expression and its name. COLLAPSE_SMALLEST takes an attribute as a term does, and keeps its name."""
+    """The expression and its name. COLLAPSE_SMALLEST takes an attribute, and keeps its name."""
     if not (isinstance(node, Call) and node.name == "COLLAPSE_SMALLEST" and node.arguments):
         return node, deparse(node)
     inner = node.operands[0]

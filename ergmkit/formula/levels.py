@@ -54,6 +54,7 @@ def select(
 ) -> IntArray:
     """The positions from 0, in the order asked for, that `choice` picks from the `labels` of `owner`."""
     everything = np.arange(len(labels))
+    chosen: IntArray
     if choice is None or choice is True:
         return everything
     items = choice if isinstance(choice, tuple) else (choice,)
@@ -76,7 +77,7 @@ def select(
     if not len(chosen):
         raise InputError(f"no {noun} is left to count. {_has(owner, labels)}")
     if len(set(chosen.tolist())) < len(chosen):
-        raise InputError(f"the {noun} {labels[np.bincount(chosen).argmax()]} is chosen twice.")
+        raise InputError(f"the {noun} {labels[int(np.bincount(chosen).argmax())]} is chosen twice.")
     return chosen
 
 

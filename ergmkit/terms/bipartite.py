@@ -8,6 +8,7 @@ from functools import partial
 import attrs
 import numpy as np
 
+from ergmkit.arrays import IntArray
 from ergmkit.binding import Context
 from ergmkit.contracts import BoundTerm
 from ergmkit.errors import InputError
@@ -110,12 +111,14 @@ class StarMix(BuiltIn):
             context.factor(self.attr, mode=mode) for mode in (self.side.mode, self.side.other_mode)
         )
         choice = without_base(self.base, None)
+        columns: IntArray
         if not self.diff:
             centres = centres.select(choice)
             labels, columns = centres.labels, np.arange(len(centres))[:, None]
         else:  # The level of mode 1 varies fastest.
             flip = 1 if self.side is MODE1 else -1
-            cells = mixing_cells(*(centres, leaves)[::flip], choice, symmetric=False, joint="\t")
+            first, second = [centres, leaves][::flip]
+            cells = mixing_cells(first, second, choice, symmetric=False, joint="\t")
             labels = [".".join(cell.split("\t")[::flip]) for cell in cells.labels]
             columns = cells.columns if self.side is MODE1 else cells.columns.T
         names = [f"{self.name}.{self.k}.{centres.name}.{label}" for label in labels]
@@ -187,6 +190,8 @@ class Coincidence(BuiltIn):
         check_limit(len(couples), MAX_STATISTICS, "pairs of mode-2 nodes, each a statistic,")
         keys = pair_keys(couples + n_mode1)
         order = np.argsort(keys)
-        kernel = stored(context, pairs.Coincidences, PairValues(False, keys=keys[order], values=order + 1.0))
+        kernel = stored(
+            context, pairs.Coincidences, PairValues(False, keys=keys[order], values=order.astype(float) + 1)
+        )
         names = [f"coincidence.{first}.{second}" for first, second in (couples + 1).tolist()]
         return BoundTerm(names, kernel, lower=0.0, upper=float(n_mode1))

@@ -37,7 +37,7 @@ def renamed(term: BoundTerm, prefix: str, suffix: str = "") -> BoundTerm:
 
 def each(term: BoundTerm, field: Literal["empty", "lower", "upper"]) -> FloatArray:
     """The field's value for each statistic."""
-    return np.zeros(len(term.names)) + np.asarray(getattr(term, field))
+    return np.full(len(term.names), getattr(term, field), float)
 
 
 def joint_classes(*classes: IntArray | None) -> IntArray | None:

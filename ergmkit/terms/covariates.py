@@ -176,7 +176,7 @@ class LevelCovariate(BuiltIn):
 
     name = "attrcov"
     attr: AttributeSpec
-    mat: str | np.ndarray  # type: ignore[type-arg]
+    mat: str | np.ndarray
 
     def declare(self, context: Context) -> BoundTerm:
         rows = columns = context.factor(self.attr)

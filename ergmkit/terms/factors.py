@@ -137,7 +137,7 @@ def mixing(
 class NodeMix(BuiltIn):
     """The ties in each cell but the first of an attribute's mixing matrix, with senders or mode 1 as rows.
 
-    A positive coefficient means that ties between those two levels are more likely than in the reference cell.
+    A positive coefficient means that ties in that cell are more likely than in the reference cell.
     """
 
     name = "nodemix"
@@ -235,7 +235,7 @@ class DifferenceCategories(BuiltIn):
 
 
 def node_effects(context: Context, side: Side, stem: str, choice: Levels) -> BoundTerm:
-    """Numbers choose nodes by their position in the mode and text by id. Names have network-wide positions."""
+    """Numbers choose by position in the mode, and text by id. Names have network-wide positions."""
     inside = np.flatnonzero(in_mode(context.network, side.mode))
     ids = np.array(context.network.ids, object)[inside]
     factor = Factor("The network", ids, numbering(inside, context.network.n_nodes)[:-1]).select(

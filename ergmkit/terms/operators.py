@@ -37,7 +37,7 @@ def joined(context: Context, formula: Formula) -> BoundTerm:
 class Offset(Operator):
     """A term whose coefficients are given in `offset_coef`, not estimated.
 
-    A coefficient of -Inf forbids any tie that would raise the statistic, and a positive one favours such ties.
+    A coefficient of -Inf forbids any tie that would raise the statistic. A positive one favours them.
     """
 
     name = "offset"
@@ -130,7 +130,7 @@ class AsTheyAre(Operator):
 class Sum(BuiltIn):
     """Formulas of one length, added statistic by statistic, so that they share coefficients.
 
-    To the left of a formula's `~` may stand weights, a matrix with a column for each statistic, 'sum' or 'mean'.
+    Left of a formula's `~` may stand weights, a matrix with a column for each statistic, 'sum' or 'mean'.
 
     A positive coefficient means that networks with a higher sum are more likely.
     """

@@ -114,9 +114,10 @@ class NonEdgewisePartners(EdgewisePartners):
 
 @attrs.frozen
 class GeometricEdgewise(BuiltIn):
-    """Geometrically weighted edgewise shared partners: each further triangle on a tie adds less (Hunter 2007).
+    """Geometrically weighted edgewise shared partners: each further triangle on a tie adds less.
 
-    It is the sum over ties of e^t (1 - (1 - e^-t)^k), where k is the number of shared partners and t the decay.
+    It is the sum over ties of e^t (1 - (1 - e^-t)^k), where k is the number of shared partners and t the
+    decay (Hunter 2007).
 
     A positive coefficient means closure: nodes with partners in common are more likely to be tied.
     """

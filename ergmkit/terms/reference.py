@@ -18,7 +18,7 @@ Declaration = Callable[..., Term]
 
 ARGUMENTS = {
     "a": "A dyad-independent term. Its statistics vary fastest.",
-    "active": "Keep the pairs with at least this many shared partners in the observed network, unless levels is given.",
+    "active": "Without levels, keep the pairs that are observed to have at least this many shared partners.",
     "alpha": "A power from 0 to 1 that damps further partners of one pair.",
     "attr": "A node attribute: 'Grade', c('Sex', 'Grade') or an expression such as ~log(wealth).",
     "attrname": "A name for the statistic in place of x.",
@@ -48,7 +48,7 @@ ARGUMENTS = {
     "keep": "An older spelling of levels.",
     "label": "One name, or one for each statistic.",
     "lambda": "Above 0. The larger it is, the less the higher stars are discounted.",
-    "levels": "The levels to count: positions, negative positions to drop, values in quotes, or TRUE for all.",
+    "levels": "The levels to count: positions, negative ones to drop, values in quotes, or TRUE for all.",
     "levels2": "The cells to count, chosen as levels are. They run column by column.",
     "mat": "A matrix with a row and a column for each level, or its name among the dyad covariates.",
     "nodes": "The nodes to count: positions, negative positions to drop, ids in quotes, or TRUE for all.",
@@ -142,8 +142,9 @@ def reference_page(terms: Mapping[str, type[BuiltIn]]) -> str:
     """The Markdown of docs/terms.md."""
     blocks = [
         "# Terms",
-        "Names and arguments are those of R's ergm. [Formulas](formulas.md) covers the syntax, attributes and "
-        "levels, and [Arguments](#arguments) the arguments that terms share. `ergmkit terms NAME` prints an entry.",
+        "Names and arguments are those of R's ergm. [Formulas](formulas.md) covers the syntax, "
+        "attributes and levels, and [Arguments](#arguments) the arguments that terms share. "
+        "`ergmkit terms NAME` prints an entry.",
         "This page is generated from the terms: `python -m ergmkit.terms.reference > docs/terms.md`.",
     ]
     for module, heading in HEADINGS.items():

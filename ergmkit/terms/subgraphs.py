@@ -69,7 +69,8 @@ class Filter(Operator):
         if isinstance(node, Call) and node.name == "!":
             node, comparison = node.operands[0], "=="
         elif isinstance(node, Call) and node.name in COMPARISONS:
-            node, comparison, threshold = node.operands[0], node.name, value_of(node.operands[1])
+            comparison, threshold = node.name, value_of(node.operands[1])
+            node = node.operands[0]
         test = side_by_side(context.bind(Formula(None, node, node.text)))
         if len(test.names) != 1 or test.reach != Reach.PAIR or not isinstance(threshold, int | float):
             raise InputError(

@@ -102,7 +102,8 @@ class TriadCensus(BuiltIn):
         if all(type(item) in (int, float) for item in items):
             if any(item not in range(len(labels)) for item in items):
                 raise InputError(
-                    f"types are numbered from 0 to {len(labels) - 1}. Write a name in quotes, as in '{labels[-1]}'."
+                    f"types are numbered from 0 to {len(labels) - 1}. "
+                    f"Write a name in quotes, as in '{labels[-1]}'."
                 )
             choice = tuple(item + 1 for item in items)
         chosen = [labels[place] for place in select(labels, choice, "The census", noun="type")]
@@ -135,31 +136,34 @@ class Transitive(Balance):
     kinds = ("030T", "120D", "120U", "300")
 
 
-class Intransitive(Transitive):
+class Intransitive(Balance):
     """Triads of the types 021C, 030C, 111D, 111U and 201.
 
     A positive coefficient means that two-paths stay open, so transitive closure shows as a negative one.
     """
 
     name = "intransitive"
+    networks = "D"
     kinds = ("021C", "030C", "111D", "111U", "201")
 
 
-class Simmelian(Transitive):
+class Simmelian(Balance):
     """Triads whose three pairs are all mutual: the type 300.
 
     A positive coefficient means that mutual ties form cliques.
     """
 
     name = "simmelian"
+    networks = "D"
     kinds = ("300",)
 
 
-class NearSimmelian(Transitive):
+class NearSimmelian(Balance):
     """Triads that lack just one of their six ties: the type 210.
 
     A positive coefficient means that cliques stay one tie short.
     """
 
     name = "nearsimmelian"
+    networks = "D"
     kinds = ("210",)

@@ -119,7 +119,7 @@ def two_paths(context: Context, name: str) -> BoundTerm:
 
 @attrs.frozen
 class Triangle(BuiltIn):
-    """Triangles; if directed, transitive triples plus cyclic ones. With `attr`, all three nodes share a level.
+    """Triangles; if directed, transitive triples plus cyclic ones. With `attr`, all nodes share a level.
 
     A positive coefficient means closure: nodes with a partner in common are more likely to be tied. It often
     makes a model degenerate, which `gwesp` avoids.

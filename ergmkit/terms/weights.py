@@ -66,7 +66,7 @@ class Weights:
         return np.minimum(values.min(axis=0), final), np.maximum(values.max(axis=0), final)
 
     def totals(self, units: int | IntArray) -> dict[str, FloatArray]:
-        """`empty`, `lower` and `upper` for the sum of f over this many units, or over each of several groups."""
+        """`empty`, `lower` and `upper` for the sum of f over this many units, or for several groups."""
         lower, upper = self.extremes()
         parts = {"empty": np.zeros_like(lower) + self.at_zero, "lower": lower, "upper": upper.clip(max=1e290)}
         return {key: np.outer(units, part).ravel() for key, part in parts.items()}

@@ -4,7 +4,8 @@
 
 Each model is `edges` and one term, whose coefficient is too small to matter, so both tools run tie/no-tie
 moves on random networks of mean degree 6. A time is the processor time of a long run less that of a short
-one, the best of three. A term that recounted the network would slow down in step with --nodes.
+one, the best of three. ergmx's set-up grows with the square of --nodes, so large networks need more --steps.
+A term that recounted the network would slow down in step with --nodes.
 """
 
 import argparse
@@ -65,7 +66,11 @@ VARIANTS = [
 def random_network(kind, n):
     rng = np.random.default_rng(0)
     size, half = n * MEAN_DEGREE // (1 if kind == "D" else 2), n // 2
-    ties = rng.integers(n, size=(size, 2)) if kind != "B" else rng.integers(half, size=(size, 2)) + [0, half]
+    ties = (
+        rng.integers(n, size=(size, 2))
+        if kind != "B"
+        else rng.integers(half, size=(size, 2)) + np.array([0, half])
+    )
     ties = np.unique(ties if kind == "D" else np.sort(ties), axis=0)
     k = rng.integers(3, size=n)
     nodes = {"g": ["abc"[level] for level in k], "k": k.tolist(), "x": rng.normal(size=n).tolist()}

@@ -128,3 +128,8 @@ def test_a_curved_term_is_bound_again_at_its_decays():
     assert [(curve.weight, curve.slope, curve.decay) for curve in curved.curves] == [(1, 2, 0.5), (3, 4, 1)]
     fixed = build_model(NETWORK, "gwesp(0.2, TRUE) + gwdegree(2, TRUE)", TERMS)
     np.testing.assert_allclose(curved.with_decays([0.2, 2]).observed[[1, 3]], fixed.observed)
+
+
+def test_statistics_of_one_name_are_all_reported():
+    found = statistics(NETWORK, "nodematch('race', levels=1) + nodematch('race', levels=2)", TERMS)
+    assert found == {"nodematch.race": 0, "nodematch.race (2)": 1}

@@ -81,8 +81,21 @@ def gw(counts, decay=DECAY):
     return sum(math.exp(decay) * (1 - (1 - math.exp(-decay)) ** count) for count in counts)
 
 
+def with_slope(function, at):
+    return [function(at), (function(at + 1e-5) - function(at - 1e-5)) / 2e-5]
+
+
 def curved(counts):
-    return [gw(counts), (gw(counts, DECAY + 1e-5) - gw(counts, DECAY - 1e-5)) / 2e-5]
+    return with_slope(lambda decay: gw(counts, decay), DECAY)
+
+
+def isolates(g):
+    return sum(g.degrees("") == 0)
+
+
+def census(g):
+    found = g.census()
+    return [found[kind] for kind in (found if g.directed else ("003", "102", "201", "300"))]
 
 
 def stars(counts, k):
@@ -225,11 +238,11 @@ EXAMPLES = {
     "sociality('g', nodes=2:3)": lambda g: g.inside().degrees("")[1:3],
     "sender": lambda g: g.degrees("o")[1:],
     "receiver(nodes=c(4, 2))": lambda g: g.degrees("i")[[3, 1]],
-    "isolates": lambda g: sum(g.degrees("") == 0),
+    "isolates": isolates,
     "isolatededges": lambda g: g.total(lambda i, j: g.y[i].sum() == g.y[j].sum() == 1),
     "concurrentties('g')": lambda g: [np.maximum(g.degrees("", level) - 1, 0).sum() for level in G],
     "altkstar(1.7, fixed=TRUE)": lambda g: alternating(g, 1.7),
-    "altkstar(2, fixed=FALSE)": lambda g: [alternating(g, 2), (alternating(g, 2.00001) - alternating(g, 1.99999)) / 2e-5],
+    "altkstar(2, fixed=FALSE)": lambda g: with_slope(lambda weight: alternating(g, weight), 2),
     "degcor": correlation,
     "degcrossprod": lambda g: g.total(lambda i, j: g.y[i].sum() * g.y[j].sum()) / max(len(g.ties), 1),
     "mutual": mutual,
@@ -247,7 +260,7 @@ EXAMPLES = {
     "transitiveties": lambda g: sum(edgewise(g) > 0),
     "cyclicalties": lambda g: sum(g.partners("ITP", g.ties) > 0),
     "cyclicalties('g')": lambda g: sum(g.inside().partners("ITP", g.inside().ties) > 0),
-    "triadcensus(TRUE)": lambda g: list(g.census().values()) if g.directed else [g.census()[kind] for kind in ("003", "102", "201", "300")],
+    "triadcensus(TRUE)": census,
     "balance": of_types("102", "300"),
     "transitive": of_types("030T", "120D", "120U", "300"),
     "intransitive": of_types("021C", "030C", "111D", "111U", "201"),
@@ -268,13 +281,13 @@ EXAMPLES = {
     "I(~edges + triangle)": lambda g: [len(g.ties), triangles(g)],
     "Sum(c(2 ~ edges, -1 ~ triangle), 's')": lambda g: 2 * len(g.ties) - triangles(g),
     "Sum('mean' ~ esp(0:1), 's')": lambda g: sum(edgewise(g) < 2) / 2,
-    "Prod(c(~edges, ~isolates), 'p')": lambda g: len(g.ties) * sum(g.degrees("") == 0),
+    "Prod(c(~edges, ~isolates), 'p')": lambda g: len(g.ties) * isolates(g),
     "Exp(~meandeg)": lambda g: math.exp(g.y.sum() / g.n),
     "Log(~edges + twopath)": lambda g: [log(len(g.ties)), log(g.partners("OTP", g.pairs).sum())],
-    "F(~edges + isolates, ~absdiff('g') < 1)": lambda g: [len(g.inside().ties), sum(g.inside().degrees("") == 0)],
+    "F(~edges + isolates, ~absdiff('g') < 1)": lambda g: [len(g.inside().ties), isolates(g.inside())],
     "F(~gwesp(0.6, FALSE), ~!nodematch('g'))": lambda g: curved(edgewise(g.having(g.y - g.inside().y))),
     "NodematchFilter(~twopath, 'g')": lambda g: g.inside().partners("OTP", g.pairs).sum(),
-    "S(~nodecov('x') + isolates, ~g > 0)": lambda g: [(s := one_set(g)).x[s.ends("")].sum(), sum(s.degrees("") == 0)],
+    "S(~nodecov('x') + isolates, ~g > 0)": lambda g: [(s := one_set(g)).x[s.ends("")].sum(), isolates(s)],
     "S(~b1star(2), (h == 0) ~ (h == 1))": lambda g: stars(two_sets(g).degrees("b1"), 2),
     "S(~edgecov('w'), (h == 0) ~ (h == 1))": lambda g: (s := two_sets(g)).total(lambda i, j: s.w[i, j]),
     "Symmetrize(~edges + kstar(2))": lambda g: [len(weak(g).ties), stars(weak(g).degrees(""), 2)],

@@ -67,7 +67,9 @@ cdef class Joined(TermKernel):
     cdef void change(self, Graph* graph, int32_t i, int32_t j, bint present, Changes* out) noexcept nogil:
         cdef Part part
         for part in self.parts[:self.size]:
-            delegate(self, <TermKernel> part.kernel, graph, i, j, present, out, part.shift, part.width, part.scale)
+            delegate(
+                self, <TermKernel> part.kernel, graph, i, j, present, out, part.shift, part.width, part.scale
+            )
 
     cdef void commit(self, Graph* graph, int32_t i, int32_t j, bint present) noexcept nogil:
         cdef Part part
@@ -245,7 +247,8 @@ cdef class Derived(TermKernel):
         if self.store.exhausted or self.error is not None:
             fail(out)
         elif shift >= 0:
-            delegate(self, self.child, &self.store.graph, ends[0], ends[1], present, out, shift, self.width, 1)
+            i, j = ends[0], ends[1]
+            delegate(self, self.child, &self.store.graph, i, j, present, out, shift, self.width, 1)
 
     cdef void commit(self, Graph* graph, int32_t i, int32_t j, bint present) noexcept nogil:
         cdef int32_t[2] ends = [i, j]

@@ -120,7 +120,7 @@ cdef class Near(TermKernel):
 
 
 cdef class Stored(TermKernel):
-    """A value from `PairValues`. `starts` says where each tail's keys begin, and is None for a full matrix."""
+    """A value from `PairValues`. `starts` says where each tail's keys begin, or is None if dense."""
     cdef const double[:, :] dense
     cdef const int64_t[::1] starts, keys
     cdef const double[::1] values
@@ -156,7 +156,7 @@ cdef class Mismatch(Stored):
 
 
 cdef class PairStates(Stored):
-    """The upper triangle's value, for mutual pairs, pairs with only low -> high and pairs with the reverse."""
+    """The upper triangle's value, for mutual pairs, those with only low -> high and the reverse."""
 
     cdef void change(self, Graph* graph, int32_t i, int32_t j, bint present, Changes* out) noexcept nogil:
         cdef double value = Stored.at(self, min(i, j), max(i, j))

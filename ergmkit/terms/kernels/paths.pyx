@@ -51,7 +51,8 @@ cdef class Triangles(TermKernel):
     cdef void change(self, Graph* graph, int32_t i, int32_t j, bint present, Changes* out) noexcept nogil:
         cdef int32_t count = overlap(graph, IN, i, OUT, j) if self.cyclic else 0
         if self.transitive:
-            count += overlap(graph, OUT, i, IN, j) + overlap(graph, OUT, i, OUT, j) + overlap(graph, IN, i, IN, j)
+            count += overlap(graph, OUT, i, IN, j) + overlap(graph, OUT, i, OUT, j)
+            count += overlap(graph, IN, i, IN, j)
         if count:
             emit(out, 0, count)
 
@@ -129,7 +130,9 @@ cdef class PairPartners(TermKernel):
         for at in range(nodes.size):
             self.marks[nodes.items[at]] = value
 
-    cdef inline int32_t count(self, const Graph* graph, const Sweep* sweep, int32_t end, int32_t k) noexcept nogil:
+    cdef inline int32_t count(
+        self, const Graph* graph, const Sweep* sweep, int32_t end, int32_t k
+    ) noexcept nogil:
         """The end's own neighbours are marked, which serves unless k is a hub."""
         cdef const List* theirs = neighbours(graph, sweep.far, k)
         cdef int32_t at, found = 0
@@ -140,7 +143,8 @@ cdef class PairPartners(TermKernel):
         return found
 
     cdef inline void sweep(
-        self, Graph* graph, bint from_head, int32_t end, int32_t middle, bint present, Total* total, Changes* out
+        self, Graph* graph, bint from_head, int32_t end, int32_t middle, bint present,
+        Total* total, Changes* out,
     ) noexcept nogil:
         cdef const Sweep* sweep = &self.sweeps[from_head]
         cdef const List* others = neighbours(graph, sweep.onward, middle)
@@ -241,7 +245,9 @@ cdef class Triads(TermKernel):
         flush(&total, 0, out)
 
 
-cdef inline void count_relations(const Graph* graph, int32_t node, int omitted, int32_t* counts) noexcept nogil:
+cdef inline void count_relations(
+    const Graph* graph, int32_t node, int omitted, int32_t* counts
+) noexcept nogil:
     cdef int32_t either = degree(graph, EITHER, node)
     counts[0] = 0
     counts[1] = either - degree(graph, IN, node)

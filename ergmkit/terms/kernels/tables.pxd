@@ -44,7 +44,9 @@ cdef inline void flush(Total* total, int32_t shift, Changes* out) noexcept nogil
         emit(out, shift + 1, total.second)
 
 
-cdef inline void emit_row(const Rows* rows, int32_t row, double times, int32_t shift, Changes* out) noexcept nogil:
+cdef inline void emit_row(
+    const Rows* rows, int32_t row, double times, int32_t shift, Changes* out
+) noexcept nogil:
     cdef Total total = Total(0, 0)
     add_row(rows, row, times, &total, shift, out)
     flush(&total, shift, out)
