@@ -99,8 +99,7 @@ def _examine(problem: Problem, limits: bool) -> Examination:
         # A decay means nothing once its term's coefficient is infinite, or if the slope cannot vary.
         fixed = problem.model.fixed.copy()
         for curve in model.curves:
-            if not model.owners[curve.slope].offset:
-                (pins if pins[curve.weight] else fixed)[curve.slope] = np.nan
+            (pins if pins[curve.weight] else fixed)[curve.slope] = np.nan
         pins += examine(problem.derive(model=attrs.evolve(problem.model, fixed=fixed)), limits=False).pins
     if given is not None and isinstance(problem.model, Recentred):
         problem = attrs.evolve(problem, start=Given(problem.model.own(given)))
@@ -110,9 +109,7 @@ def _examine(problem: Problem, limits: bool) -> Examination:
 def _fit(examined: Examination, estimator: Estimator) -> tuple[Model, Estimate]:
     """The estimate, and the model in whose free coefficients it is given."""
     problem, model = examined.problem, examined.problem.model
-    estimated: BoolArray = np.array(
-        [not (model.owners[curve.slope].offset or examined.pins[curve.slope]) for curve in model.curves], bool
-    )
+    estimated: BoolArray = np.array([not examined.pins[curve.slope] for curve in model.curves], bool)
     if not estimated.any():
         return model, _run(estimator, problem)
     search = DecaySearch(problem, estimated)

@@ -48,6 +48,7 @@ def _orthogonalise(evidence: Evidence, among: BoolArray) -> Relations:
     """
     model, gram = evidence.model, evidence.gram()
     size, independent = len(gram), model.independent[model.free]
+    spread = np.sqrt(gram.diagonal())
     basis, exact, recentred = np.eye(size), [], False
     # The columns of `units` are orthonormal combinations, and `images` holds gram @ units.
     units, images = np.zeros((size, size)), np.zeros((size, size))
@@ -55,16 +56,16 @@ def _orthogonalise(evidence: Evidence, among: BoolArray) -> Relations:
         residual = basis[:, column] - units @ images[column]
         image = gram @ residual
         square = residual @ image
-        if square <= NEAR * gram[column, column]:
+        if square <= NEAR * (np.abs(residual) * spread).max() ** 2:
             for _ in range(3):
                 residual = residual - units @ (_measure(evidence, residual)[0] @ units)
-            parts = np.abs(residual) * np.sqrt(gram.diagonal())
+            parts = np.abs(residual) * spread
             residual[parts < EXACT / size * parts.max()] = 0.0
             image, square, uncancelled = _measure(evidence, residual)
             if square <= EXACT**2 * uncancelled:
-                exact.append(np.where(parts < 1e-9 * parts.max(), 0.0, residual))
+                exact.append(np.where(parts < min(1e-9 * parts.max(), 1e-4 * parts[column]), 0.0, residual))
                 continue
-            if independent[column]:
+            if independent[column] and square <= NEAR * gram[column, column]:
                 basis[:, column], recentred = residual, True
         units[:, column], images[:, column] = residual / np.sqrt(square), image / np.sqrt(square)
     return Relations(exact, basis if recentred else None)

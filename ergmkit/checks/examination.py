@@ -52,6 +52,10 @@ def examine(problem: Problem, limits: bool = True) -> Examination:
         exact = [_by_name(model, relation) for relation in relations.exact]
         if exact and not limiting:
             raise InputError(wording.collinear(model, exact))
+        if extreme.any() and _has_soft_pins(model, pins) and not (constant | np.isinf(extreme)).all():
+            # Such a face takes several statistics to describe, and chains cannot be held to it.
+            later = _by_name(model, np.sign(extreme))
+            return Examination(problem, pins, wording.extreme_in_the_limit(model, later, pins))
         if constant.any() or extreme.any():
             pins[model.free] = np.where(constant, np.nan, extreme)
             problem = _pinned(problem, pins)
@@ -96,6 +100,10 @@ def _single_statistics(
         if limits and reached and moves.sum() == 1:
             extreme[column] = np.inf if moves[0] else -np.inf
     return constant, extreme
+
+
+def _has_soft_pins(model: Model, pins: FloatArray) -> bool:
+    return bool((np.isinf(pins) & (~model.independent | bool(model.conserved))).any())
 
 
 def _refuse_constant_terms(model: Model, constant: BoolArray) -> None:

@@ -6,13 +6,16 @@ import attrs
 import numpy as np
 
 from ergmkit.arrays import BoolArray, FloatArray, IntArray
+from ergmkit.checks.evidence import Evidence
 from ergmkit.checks.exploring import Explorer
+from ergmkit.contracts import Reach
 from ergmkit.model import Model
 from ergmkit.network.network import among, pair_keys, tidy_pairs
 from ergmkit.problem import Problem
 from ergmkit.terms.combining import each
 
 CHANGES_AT_A_TIME = 1_000_000
+MOST_PAIRS_TO_LIST = 5_000_000
 
 
 def in_the_limit(problem: Problem) -> Problem:
@@ -20,7 +23,7 @@ def in_the_limit(problem: Problem) -> Problem:
     model = problem.model
     if not np.isinf(model.fixed).any():
         return problem
-    model = _without_contested_pairs(completed(problem))
+    model = _with_sound_walls(problem, completed(problem))
     return problem if model is problem.model else attrs.evolve(problem, model=model)
 
 
@@ -57,13 +60,28 @@ def changes_at(model: Model, pairs: IntArray, columns: BoolArray) -> FloatArray:
     return np.where(among(pair_keys(pairs), pair_keys(model.network.edges))[:, None], -changes, changes)
 
 
-def _without_contested_pairs(model: Model) -> Model:
-    """A statistic pinned after another may be pulled the wrong way at pairs that the first has already fixed."""
+def _with_sound_walls(problem: Problem, model: Model) -> Model:
+    """Chains take a dyad-independent pin as a wall that pulls on every pair, whatever else objects.
+
+    That is wrong for a statistic that is extreme only within a constraint or another pin.
+    """
+    lower, upper = declared_bounds(model)
     walls = np.isinf(model.fixed) & model.independent
-    lower, upper = (bounds[walls] for bounds in declared_bounds(model))
-    signs = np.sign(model.fixed[walls])
-    if walls.sum() < 2 or (model.observed[walls] == np.where(signs > 0, upper, lower)).all():
+    doubtful = walls & (model.observed != np.where(model.fixed > 0, upper, lower))
+    doubtful &= [not term.offset for term in model.owners]
+    if model.conserved or not doubtful.any() or np.isinf(model.columns).sum() < 2:
         return model
+    signs = np.sign(model.fixed[walls])
+    loose = attrs.evolve(freed(model, walls), bounds=())
+    falls, rises = Evidence(attrs.evolve(problem, model=loose, targets=None)).signs()
+    contested = np.flatnonzero(walls)[np.where(signs > 0, rises, falls)]
+    if not len(contested):
+        return model
+    if np.isinf(model.columns).sum() > walls.sum() or model.space.size > MOST_PAIRS_TO_LIST:
+        # A pin on a dyad-dependent term gives way, and only the draws that meet it are kept.
+        soft = {model.owners[column] for column in contested}
+        terms = (attrs.evolve(term, reach=Reach.PARTNERS) if term in soft else term for term in model.terms)
+        return attrs.evolve(model, terms=tuple(terms))
     pairs = model.observed_space.pairs()
-    contested = pairs[(changes_at(model, pairs, walls) * signs > 0).any(axis=1)]
-    return attrs.evolve(model, space=model.space.without(contested)) if len(contested) else model
+    pulled = pairs[(changes_at(model, pairs, walls) * signs > 0).any(axis=1)]
+    return attrs.evolve(model, space=model.space.without(pulled))

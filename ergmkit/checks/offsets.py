@@ -7,12 +7,10 @@ import numpy as np
 
 from ergmkit.arrays import BoolArray, IntArray
 from ergmkit.checks.evidence import Evidence
-from ergmkit.checks.limit import changes_at, completed, declared_bounds, freed
+from ergmkit.checks.limit import MOST_PAIRS_TO_LIST, changes_at, completed, declared_bounds, freed
 from ergmkit.errors import InputError, listing
 from ergmkit.model import Model
 from ergmkit.problem import Problem
-
-MOST_PAIRS_TO_NAME = 2_000_000
 
 
 def check_offsets(problem: Problem) -> None:
@@ -31,7 +29,7 @@ def check_offsets(problem: Problem) -> None:
     for place, column in enumerate(np.flatnonzero(doubtful)):
         sign = np.sign(model.fixed[column])
         if (rises if sign > 0 else falls)[place] or evidence.refutes(sign * np.eye(1, len(falls), place)[0]):
-            if model.space.size <= MOST_PAIRS_TO_NAME:
+            if model.space.size <= MOST_PAIRS_TO_LIST:
                 _refuse_pairs(model, model.observed_space.pairs(), doubtful, "demands the absent tie")
             end = "largest" if sign > 0 else "smallest"
             raise _impossible(model, column, f"allows only its {end} value, not {model.observed[column]:g}")

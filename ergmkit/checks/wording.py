@@ -48,6 +48,8 @@ def constant(model: Model, weights: FloatArray) -> str:
 
 def collinear(model: Model, relations: list[FloatArray]) -> str:
     first, others = relations[0], len(relations) - 1
+    if len({model.names[column] for column in np.flatnonzero(first)}) == 1 < np.count_nonzero(first):
+        return f"{sources(model, first)} gives the same statistic twice, so the two are collinear. Drop one."
     more = f" There are {others:,} more such relations." if others > 1 else " There is one more." * others
     return (
         f"the terms {sources(model, first)} are collinear: {combination(model, first)} has the same value in "
@@ -61,6 +63,13 @@ def collinear_in_the_limit(model: Model, relation: FloatArray, pins: FloatArray)
         f"No finite estimate exists. {extremes(model, pins)} Among the networks that remain, "
         f"{combination(model, relation)} does not vary, so the coefficients of {sources(model, relation)} "
         f"cannot be told apart. {FIRTH}"
+    )
+
+
+def extreme_in_the_limit(model: Model, signs: FloatArray, pins: FloatArray) -> str:
+    return (
+        f"No finite estimate exists. {extremes(model, pins)} Among the networks that remain, the observed one "
+        f"is also extreme in {sources(model, signs)}, so these coefficients run off together. {FIRTH}"
     )
 
 

@@ -6,7 +6,7 @@ and may be degenerate where that is not.
 
 from __future__ import annotations
 
-import math
+from collections.abc import Callable
 
 import attrs
 import numpy as np
@@ -18,10 +18,11 @@ from ergmkit.numerics.logistic import fit_logistic
 from ergmkit.numerics.metric import Metric
 from ergmkit.problem import Problem
 from ergmkit.sampler import Runaway
-from ergmkit.search.ascent import Ascent, Point
+from ergmkit.search.ascent import MOST_MISSING_INFORMATION, Ascent, Point, information
 from ergmkit.search.degeneracy import degenerate
 from ergmkit.search.ladder import Ladder
 
+MOST_STEPS = 8
 NEAR_ENOUGH = 2.5
 """Standard deviations from the best fit at the present decays, within which one step finds that too."""
 
@@ -60,44 +61,60 @@ def pseudolikelihood_step(problem: Problem, slopes: IntArray) -> Estimate:
     return Estimate(params, metric.inverse[:count, :count])
 
 
-def likelihood_step(problem: Problem, slopes: IntArray) -> tuple[Estimate, Warm]:
-    """Raises NoEstimate if the model cannot be fitted with the decays held where they are."""
-    start, others = problem.start, ~np.isin(problem.model.free, slopes)
-    point = None
-    if isinstance(start, Warm):
-        try:
-            point = _look(problem, start)
-            held = Metric(point.metric.matrix[others][:, others], 1e-14)
-            if held.distance(point.score[others]) > NEAR_ENOUGH:
-                point = None
-        except Runaway:
-            point = None
-    if point is None or not isinstance(start, Warm):
-        start = _solve_held(problem, slopes)
+def likelihood_step(problem: Problem, slopes: IntArray, hasty: bool) -> tuple[Estimate, Warm]:
+    """Raises NoEstimate if there is no fit with the decays held or, if `hasty`, at the first runaway chain."""
+    start = problem.start
+    if not isinstance(start, Warm):
+        start = _held(problem, slopes, lambda held: held.start.find(held))
         problem = start.problem(problem, problem.model)
-        try:
-            point = _look(problem, start)
-        except Runaway as runaway:
-            raise NoEstimate(degenerate(problem, runaway.params, runaway.statistics)) from None
-    covariance = point.metric.inverse
-    noise = np.sqrt(covariance.diagonal()) / math.sqrt(point.sample.effective_size)
+    try:
+        point = _settle(problem, start, slopes)
+    except NoEstimate:
+        if hasty:
+            raise
+        start = _held(problem, slopes, _climb)
+        problem = start.problem(problem, problem.model)
+        point = _settle(problem, start, slopes)
+    # At a large decay the statistics are so nearly collinear that the sample's usual floor would hide the step.
+    plain = Metric(point.sample.covariance, 1e-14)
+    metric = information(plain, point.given and point.given.covariance, MOST_MISSING_INFORMATION)
+    metric = point.metric if plain.singular else metric
+    noise = np.sqrt(metric.inverse.diagonal() / point.sample.effective_size)
     warm = attrs.evolve(start, networks=problem.sampler.save(), time=problem.sampler.time)
-    return Estimate(point.params + point.step(), covariance, noise), warm
+    return Estimate(point.params + metric.solve(point.score), metric.inverse, noise), warm
 
 
-def _look(problem: Problem, start: Warm) -> Point:
-    ascent = Ascent(problem)
-    return ascent.mix(ascent.visit(start.find(problem).params, 2 * ascent.pilot_size))
+def _settle(problem: Problem, start: Warm, slopes: IntArray) -> Point:
+    """A well-mixed sample near the best fit with the slopes at 0, by cautious Newton steps."""
+    ascent, others = Ascent(problem), ~np.isin(problem.model.free, slopes)
+    params = start.find(problem).params
+    try:
+        for steps in range(MOST_STEPS):
+            point = ascent.visit(params, ascent.pilot_size)
+            held = Metric(point.metric.matrix[others][:, others], 1e-14)
+            distance = held.distance(point.score[others])
+            if distance < NEAR_ENOUGH:
+                return ascent.mix(ascent.visit(params, 2 * ascent.pilot_size))
+            params = params.copy()
+            params[others] += held.solve(point.score[others]) * min((2 + steps) / distance, 1.0)
+        raise ascent.astray(point.sample)
+    except Runaway as runaway:
+        raise NoEstimate(degenerate(problem, runaway.params, runaway.statistics)) from None
 
 
-def _solve_held(problem: Problem, slopes: IntArray) -> Warm:
+def _climb(held: Problem) -> StartingPoint:
+    arrival = Ladder(Ascent(held), lambda point: point.params + point.step()).climb(held.start.find(held))
+    return StartingPoint(arrival.result, arrival.route)
+
+
+def _held(problem: Problem, slopes: IntArray, solve: Callable[[Problem], StartingPoint]) -> Warm:
+    """Where `solve` gets in the model whose decays are fixed."""
     fixed = problem.model.fixed.copy()
     fixed[slopes] = 0.0
     held = problem.derive(model=attrs.evolve(problem.model, fixed=fixed))
     try:
-        start = held.start.find(held)
-        arrival = Ladder(Ascent(held), lambda point: point.params + point.step()).climb(start)
+        found = solve(held)
     except NoEstimate as failure:
         params = held.model.full(failure.estimate.params)[problem.model.free]
         raise NoEstimate(attrs.evolve(failure.estimate, params=params)) from None
-    return Warm(held.model.full(arrival.result), arrival.route, held.sampler.save(), held.sampler.time)
+    return Warm(held.model.full(found.params), found.route, held.sampler.save(), held.sampler.time)

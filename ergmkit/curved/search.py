@@ -12,7 +12,7 @@ import attrs
 import numpy as np
 
 from ergmkit.arrays import BoolArray, FloatArray, IntArray
-from ergmkit.checks import examine
+from ergmkit.checks import examine, in_the_limit
 from ergmkit.contracts import Estimate, NoEstimate
 from ergmkit.curved.pilots import Warm, likelihood_step, pseudolikelihood_step
 from ergmkit.errors import InputError, listing
@@ -26,22 +26,22 @@ LINEAR = 0.15
 LONGEST_MOVE = 0.5
 EXACT = 1e-7
 MOST_ROUNDS = 40
-MOST_SETBACKS = 3
-SATURATED = 0.01
+HASTY_SETBACKS = 3
+"""Times that the search steps back from a decay before it gives one up for good."""
+SATURATED = 0.05
 """The relative effect of the decay on its statistic, below which a large decay is as good as infinite."""
 VAGUE = 2.0
 """A standard error of a decay that spans all the shapes the term can take."""
 
 
 def holding_decays(model: Model, given: FloatArray | None) -> Model:
-    """The model with every slope fixed at 0, bound where the user, an offset or the formula has its decay."""
+    """The model with every slope fixed at 0, bound at the decays `given` or else the formula's."""
     if not model.curves:
         return model
     decays, fixed = [], model.fixed.copy()
     for curve in model.curves:
         start = curve.decay if given is None or not np.isfinite(given[curve.slope]) else given[curve.slope]
-        estimated = np.isnan(fixed[curve.slope])
-        decays.append(float(max(start, curve.lowest + INSIDE) if estimated else fixed[curve.slope]))
+        decays.append(float(max(start, curve.lowest + INSIDE)))
         fixed[curve.slope] = 0.0
     same = decays == [curve.decay for curve in model.curves]
     return attrs.evolve(model if same else model.with_decays(decays), fixed=fixed)
@@ -60,13 +60,15 @@ def jacobian(model: Model, params: FloatArray) -> FloatArray:
 class Scoring:
     """What one linear fit says of the decays whose slopes it had free."""
 
-    def __init__(self, model: Model, found: Estimate, weights: IntArray, slopes: IntArray) -> None:
+    def __init__(
+        self, model: Model, found: Estimate, weights: IntArray, slopes: IntArray, pilot: bool
+    ) -> None:
         self.params, self.places = found.params, np.searchsorted(model.free, slopes)
         covariance = np.eye(len(model.free)) if found.covariance is None else found.covariance
         block = covariance[np.ix_(self.places, self.places)]
         self._regression = np.linalg.lstsq(block, covariance[self.places], rcond=None)[0].T
-        self.weights = model.full(self._with_slopes(np.zeros(len(slopes))))[weights]
-        """The terms' coefficients if the decays stay where they are."""
+        self.weights = model.full(self._with_slopes(np.zeros(len(slopes))) if pilot else self.params)[weights]
+        """The terms' coefficients. A pilot may be far off, and gives them as if the decays stayed."""
         size = np.maximum(np.abs(self.weights), 1e-300)
         self.shifts = (self.params[self.places] * np.sign(self.weights) / size).clip(-1e6, 1e6)
         self.noise = np.zeros(len(slopes)) if found.mc_error is None else found.mc_error[self.places] / size
@@ -112,12 +114,12 @@ class DecaySearch:
             found = fit(problem)
             if found.status != "converged":
                 return found
-            scoring = self._score(found)
+            scoring = self._score(found, pilot=False)
             if self._held_at_lowest(scoring, 0.0):
                 continue
             if (np.abs(scoring.shifts) <= scoring.tolerance(6 * precision)).all() and rough == precision:
                 return self._finished(found, scoring)
-            far = scoring.noise.any() and (np.abs(scoring.shifts) > scoring.errors).any()
+            far = (np.abs(scoring.shifts) > (scoring.errors if scoring.noise.any() else 100 * EXACT)).any()
             rough = max(precision, 0.15) if far else precision
             route = self.warm.route if self.warm else found.details.get("route", "the last round")
             self._move(
@@ -127,18 +129,23 @@ class DecaySearch:
 
     def _follow_likelihood(self) -> None:
         """A decay at which the model cannot be fitted sends the search back, or else to a smaller one."""
-        last_good, setbacks = self.lowest.copy(), 0
+        last_good, anchor, setbacks = self.lowest.copy(), None, 0
         for _ in range(MOST_ROUNDS):
             try:
-                found, warm = likelihood_step(self._bind(), self.slopes[self.moving])
+                hasty = anchor is not None and setbacks < HASTY_SETBACKS
+                found, warm = likelihood_step(self._bind(), self.slopes[self.moving], hasty)
             except NoEstimate:
                 setbacks += 1
-                if setbacks > MOST_SETBACKS:
+                if setbacks > HASTY_SETBACKS:
                     raise
-                self._limits = np.minimum(self._limits, np.abs(self.decays - last_good) / 4 + 0.01)
-                self.decays = np.where(self.moving, (self.decays + last_good) / 2, self.decays)
+                self.decays = (self.decays + np.where(self.moving, last_good, self.decays)) / 2
+                self._moves /= 2
+                self._limits = np.minimum(self._limits, np.abs(self.decays - last_good) + LINEAR / 4)
+                if self.warm and anchor is not None:
+                    self.warm = attrs.evolve(self.warm, coefficients=(self.warm.coefficients + anchor) / 2)
                 continue
             scoring, last_good = self._score(found), self.decays.copy()
+            anchor = self.model.full(scoring.after(0 * scoring.shifts))
             stuck = (self.decays <= self.lowest)[self.moving] & (scoring.shifts < 0)
             settled = (stuck | (np.abs(scoring.shifts) <= 2 * scoring.tolerance(0.4))).all()
             self._move(scoring, warm)
@@ -171,7 +178,8 @@ class DecaySearch:
         fixed = self.problem.model.fixed.copy()
         fixed[self.slopes[self.moving]] = np.nan
         same = self.decays.tolist() == [curve.decay for curve in self.model.curves]
-        self.model = attrs.evolve(self.model if same else self._held(self.decays), fixed=fixed)
+        model = attrs.evolve(self.model if same else self._held(self.decays), fixed=fixed)
+        self.model = in_the_limit(attrs.evolve(self.problem, model=model)).model
         return (
             self.warm.problem(self.problem, self.model)
             if self.warm
@@ -181,8 +189,8 @@ class DecaySearch:
     def _held(self, decays: FloatArray) -> Model:
         return self.problem.model.with_decays(decays.tolist())
 
-    def _score(self, found: Estimate) -> Scoring:
-        return Scoring(self.model, found, self.weights[self.moving], self.slopes[self.moving])
+    def _score(self, found: Estimate, pilot: bool = True) -> Scoring:
+        return Scoring(self.model, found, self.weights[self.moving], self.slopes[self.moving], pilot)
 
     def _held_at_lowest(self, scoring: Scoring, margin: float, among: BoolArray | None = None) -> bool:
         """Stop estimating each decay that is at its lowest and would fall by this many Monte Carlo errors."""
@@ -202,7 +210,7 @@ class DecaySearch:
         moves = shifts.copy()
         if not scoring.noise.any():
             secant = (self._shifts - shifts) * self._moves > 0
-            moves[secant] *= (self._moves[secant] / (self._shifts - shifts)[secant]).clip(0.2, 5)
+            moves[secant] *= (self._moves[secant] / (self._shifts - shifts)[secant]).clip(0.01, 5)
         decays = self._admissible(
             np.maximum(self.decays + moves.clip(-self._limits, self._limits), self.lowest), scoring
         )
