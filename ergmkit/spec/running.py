@@ -92,7 +92,7 @@ class Run:
         self.progress = progress
         network, models = _bind(self.spec)
         self.folder = None if out is None else open_folder(Path(out))
-        self.workers = Workers.under(self.folder and self.folder.path, spec.compute.scheduler)
+        self.workers = Workers.under(self.folder.path if self.folder else None, spec.compute.scheduler)
         bound = {name: ModelResults(model, spec.models[name].options) for name, model in models.items()}
         self.results = Results(network, self.spec.seed, self.spec.to_document(), bound)
 
