@@ -84,7 +84,7 @@ class Diagnostics(Displayed):
         if self.failure:
             return dict.fromkeys(("observed", "mean", "sd", "gap", "effective_size", "r_hat"), np.empty(0))
         # Running sums gather rounding, which must not pass for movement.
-        rounding = 1e-9 * np.abs(self.draws).max((0, 1)) + 1e-300
+        rounding = 1e-9 * (np.abs(self.draws).max((0, 1)) + np.abs(self.observed)) + 1e-300
         mean, spread = self.draws.mean((0, 1)), self.draws.std((0, 1))
         moving, gaps = (self.draws - mean) * (spread > rounding), mean - self.observed
         stuck = np.where(np.abs(gaps) > rounding, np.copysign(np.inf, gaps), 0.0)

@@ -136,7 +136,7 @@ def _effective_size(features: dict[str, Feature]) -> float:
     """That of the slowest table's typical cell."""
     sizes = []
     for feature in features.values():
-        draws = feature.simulated[:, feature.simulated.std(0) > 1e-9 * np.abs(feature.simulated).max(0)]
+        draws = feature.simulated[:, feature.varies]
         if draws.size:
             sizes.append(float(np.median(effective_size(draws.reshape(N_CHAINS, -1, draws.shape[1])))))
     return min(sizes, default=float(len(feature.simulated)))

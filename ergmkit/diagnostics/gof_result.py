@@ -53,6 +53,13 @@ class Feature:
         return WORDS[self.key][0]
 
     @property
+    def varies(self) -> BoolArray:
+        """Between simulations, by more than the rounding that running sums gather."""
+        return np.asarray(
+            self.simulated.std(0) > 1e-9 * (np.abs(self.simulated).max(0) + np.abs(self.observed))
+        )
+
+    @property
     def misfits(self) -> BoolArray:
         return self.p_values <= LEVEL
 
@@ -88,8 +95,7 @@ class Feature:
         unit, shown = WORDS[self.key][1], np.sort(np.argsort(-np.abs(self.deviations))[:MOST_DRAWN])
         rows, at = np.vstack([self.observed, self.simulated])[:, shown], np.arange(len(shown))
         if not unit:
-            spread = rows[1:].std(0)
-            rows = (rows - rows[1:].mean(0)) / np.where(spread > 1e-9 * np.abs(rows).max(0), spread, 1)
+            rows = (rows - rows[1:].mean(0)) / np.where(self.varies[shown], rows[1:].std(0), 1)
         for ends, alpha in (([0.025, 0.975], 0.25), ([0.25, 0.75], 0.55)):
             low, high = np.quantile(rows[1:], ends, axis=0)
             axes.bar(at, high - low, 0.7, low, color=COLOURS[0], alpha=alpha, linewidth=0)
@@ -153,8 +159,9 @@ class GoodnessOfFit(Displayed):
         failed = [self.features[key] for key in self.misfits]
         text = f"No sign of misfit ({test})."
         if failed:
-            others = "".join(f"; {feature.title.lower()}" for feature in failed[1:])
-            text = f"The model does not reproduce: {failed[0].title.lower()} ({failed[0].worst} simulated){others}. {test}."
+            others = ", ".join(feature.title.lower() for feature in failed[1:])
+            text = f"Misfit ({test}). The model does not reproduce the {failed[0].title.lower()}: "
+            text += f"{failed[0].worst} simulated." + (others and f" It also misses on {others}.")
         if self.effective_size < LEAST_EFFECTIVE_SHARE * self.n:
             text += f" The chains mixed slowly, so these count as only {self.effective_size:.0f} networks: raise n."
         return " ".join([text, *self.notes])

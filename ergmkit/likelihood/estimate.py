@@ -8,10 +8,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from ergmkit.arrays import FloatArray
+from ergmkit.likelihood.extremes import missed_weight
 from ergmkit.likelihood.path import Impassable, Path
-from ergmkit.likelihood.reference import reference, released
+from ergmkit.likelihood.reference import complete_loglik, reference, released
 from ergmkit.problem import Problem
-from ergmkit.search.cliques import complete_network
 
 DEFAULT_ERROR = 0.1
 EFFORT = 3
@@ -31,6 +31,7 @@ def loglik(
 
     Without an `error` to reach, it stops at DEFAULT_ERROR or at EFFORT times `steps`, the fit's own sampling.
     Both are NaN if networks simulated at `params` leave for a phase that no path can follow them into.
+    Without `steps`, no fit has searched for hidden modes, so the extremes are looked at too.
     """
     if problem.model.dyad_independent:
         return problem.design.at(params).loglik, 0.0
@@ -45,10 +46,13 @@ def loglik(
         reached = _refine(problem, paths, error or DEFAULT_ERROR, budget)
     except Impassable:
         return math.nan, math.nan
-    value = known - paths[0].value + sum(path.value for path in paths[1:])
-    if _missed_the_complete_network(problem, params, value - 4 * reached):
-        return math.nan, math.nan
-    return value, reached
+    if steps is None and not problem.model.conserved:
+        log_total = paths[0].value - (
+            complete_loglik(whole.model, origin, problem.work) if paths[1:] else known
+        )
+        if missed_weight(whole, paths[0], log_total):
+            return math.nan, math.nan
+    return known - paths[0].value + sum(path.value for path in paths[1:]), reached
 
 
 def _refine(problem: Problem, paths: Sequence[Path], error: float, budget: float) -> float:
@@ -72,16 +76,3 @@ def _refine(problem: Problem, paths: Sequence[Path], error: float, budget: float
         for path, share in zip(paths, np.split(more, [len(paths[0].stations)]), strict=False):
             path.refine(share, gap_variance)
     return math.sqrt(sum(path.variances.sum() + path.quadrature_variance for path in paths))
-
-
-def _missed_the_complete_network(problem: Problem, params: FloatArray, value: float) -> bool:
-    """Whether `value` would give it a probability above 1: then the chains never found the heaviest phase."""
-    model = problem.model
-    if model.conserved or np.isinf(model.columns).any():
-        return False
-    statistics = complete_network(model, params, problem.rng)
-    if statistics is None:
-        return False
-    # The unobserved pairs can add to the weight of the data, but a missed phase weighs far more.
-    slack = math.log(2) + model.space.size - model.n_observed_pairs
-    return bool(value + model.full(params) @ (statistics - model.observed) > slack)

@@ -166,7 +166,7 @@ class Fit:
                     self.problem(progress=listener),
                     self.free_params,
                     error or self.fit_options.loglik_error,
-                    self.details.get("steps"),
+                    self.details.get("steps") if self.is_mle else None,
                 )
             if math.isnan(found[0]):
                 self.known_loglik, self.notes = None, (*self.notes, NO_LOGLIK)

@@ -183,6 +183,14 @@ def test_weight_on_the_complete_network_gives_its_value_or_none():
     assert math.isnan(value) or value == pytest.approx(bound, abs=4 * error + 0.1)
 
 
+def test_a_phase_that_chains_from_the_data_never_reach_is_noticed():
+    """The complete network outweighs all those like the data, yet chains stay with them."""
+    net, params = ek.read_network(dataset="karate"), [-2.2, 0.22]
+    assert params @ np.array([561, math.comb(34, 3)]) > 561 * math.log1p(math.exp(params[0])) + 15
+    assert math.isnan(loglik(net, "edges + triangle", params, None)[0])
+    assert math.isfinite(loglik(net, "edges + triangle", [-2.2, 0.18], None)[0])
+
+
 def test_quadrature_integrates_cubics_and_notices_a_jump():
     points = np.array([0, 1, 2, 3, 4, 6, 8, 12, 16]) / 16
     assert quadrature.weights(points) @ (points**3 - points) == pytest.approx(-0.25)
