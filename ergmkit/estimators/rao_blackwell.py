@@ -13,7 +13,7 @@ from ergmkit.errors import InputError
 from ergmkit.estimators.covariance import Untrustworthy, pilot
 from ergmkit.estimators.mple import logistic_estimate
 from ergmkit.problem import Problem
-from ergmkit.replication.cloud import mple_cloud
+from ergmkit.replication.cloud import Schedule, mple_cloud
 from ergmkit.sampler import Runaway
 
 EFFECTIVE_DRAWS = 400
@@ -37,7 +37,7 @@ class RaoBlackwellMple(Estimator):
             return logistic_estimate(problem)
         if problem.given_observed:
             raise InputError("rao-blackwell-mple needs the statistics of a network without unobserved pairs.")
-        cloud = mple_cloud(problem, self.origin, self.replicates)
+        cloud = mple_cloud(problem, Schedule(self.origin), self.replicates)
         finite = cloud.params[cloud.finite]
         infinite = self.replicates - len(finite)
         details = {"infinite": infinite, "largest_annealing_distance": cloud.distances.max()}

@@ -234,7 +234,7 @@ def add_legend(figure: Figure, panels: Iterable[Axes]) -> None:
             entries.values(),
             entries,
             loc="outside lower center",
-            ncols=min(len(entries), 4),
+            ncols=min(len(entries), 5),
             frameon=False,
             fontsize=8,
         )

@@ -16,7 +16,7 @@ from ergmkit.network import Network
 from ergmkit.numerics.metric import Metric
 from ergmkit.presentation import COLOURS, INK, Displayed, Table, literal, new_figure
 from ergmkit.problem import Problem
-from ergmkit.replication.cloud import Cloud, annealed, mple_cloud
+from ergmkit.replication.cloud import Cloud, Schedule, mple_cloud
 from ergmkit.report.drawing import draw_network
 from ergmkit.results import Fit
 from ergmkit.studies import base
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 class MpleCloud(base.Study):
     replicates: int = attrs.field(default=1000, validator=base.a_count)
     """Networks from each origin."""
-    origins: list[Origin] = attrs.field(
+    origins: list[Origin | Schedule] = attrs.field(
         factory=lambda: ["erdos-renyi"], validator=attrs.validators.min_len(1)
     )
     drawings: bool = False
@@ -40,16 +40,22 @@ class MpleCloud(base.Study):
         problem, fit = setting.problem, setting.finite_reference()
         if problem.given_observed:
             raise InputError("a cloud needs the statistics of a network without unobserved pairs.")
+        listed = [Schedule(origin) if isinstance(origin, str) else origin for origin in self.origins]
+        schedules = {str(schedule): schedule for schedule in listed}
         clouds = {
-            origin: mple_cloud(problem, origin, self.replicates) for origin in dict.fromkeys(self.origins)
+            name: mple_cloud(problem, schedule, self.replicates) for name, schedule in schedules.items()
         }
         own = problem.mple.params if problem.mple.usable else np.full(len(problem.model.free), np.nan)
         exact = census(problem.model, problem.work) if fit.estimator == "exact" and len(own) == 2 else None
         results = CloudResults(fit, own, clouds, exact)
-        return attrs.evolve(results, networks=_examples(problem, results)) if self.drawings else results
+        return (
+            attrs.evolve(results, networks=_examples(problem, results, schedules))
+            if self.drawings
+            else results
+        )
 
 
-def _examples(problem: Problem, results: CloudResults) -> dict[str, Network]:
+def _examples(problem: Problem, results: CloudResults, schedules: dict[str, Schedule]) -> dict[str, Network]:
     networks = {"Observed": problem.model.network}
     members = [(origin, seed) for origin, cloud in results.clouds.items() for seed in cloud.seeds]
     params = np.vstack([cloud.params for cloud in results.clouds.values()])
@@ -57,9 +63,8 @@ def _examples(problem: Problem, results: CloudResults) -> dict[str, Network]:
         distances = results.distances(params, centre)
         if not np.isnan(distances).all():
             origin, seed = members[np.nanargmin(distances)]
-            networks[f"MPLE nearest {title}\n(annealed from {origin})"] = annealed(
-                problem, origin, seed
-            ).network
+            found = schedules[origin].anneal(attrs.evolve(problem, seed=seed))
+            networks[f"MPLE nearest {title}\n(from {origin})"] = found.network
     return networks
 
 
@@ -68,7 +73,7 @@ class CloudResults(Displayed):
     fit: Fit
     mple: FloatArray
     """Of the observed network."""
-    clouds: dict[Origin, Cloud]
+    clouds: dict[str, Cloud]
     census: Census | None
     """All networks, where the fit was exact and has two coefficients."""
     networks: dict[str, Network] = attrs.field(factory=dict)
@@ -99,13 +104,14 @@ class CloudResults(Displayed):
             -1, 2
         )
 
-    def summary(self, origin: Origin) -> dict[str, Any]:
+    def summary(self, origin: str) -> dict[str, Any]:
         cloud = self.clouds[origin]
         finite = cloud.params[cloud.finite]
         usable = finite if len(finite) else cloud.params  # All NaN, as every summary then is.
         return {
             "networks": len(cloud.params),
             "exact_matches": int((cloud.distances == 0).sum()),
+            "median_miss": np.median(cloud.distances),
             "largest_miss": cloud.distances.max(),
             "infinite": len(cloud.params) - len(finite),
             "median_distance": np.median(self.distances(usable)),
@@ -170,7 +176,7 @@ class CloudResults(Displayed):
             figures["drawings"], panels = new_figure(len(self.networks), 3, (3.6, 3.8))
             for axes, (title, network) in zip(panels, self.networks.items(), strict=True):
                 draw_network(axes, network)
-                axes.text(0.5, 1.02, title, size=9, ha="center", transform=axes.transAxes)
+                axes.set_title(title, size=9, loc="left")
         return figures
 
     def scatter(self, groups: dict[str, FloatArray]) -> Figure:
