@@ -59,8 +59,8 @@ def _set_aside_missing(space: SampleSpace) -> None:
     count = int(space.pairs.contains(network.missing).sum())
     if count:
         space.notes += (
-            f"The constraint fixes totals that the {count:,} unobserved pairs leave unknown, so it holds over "
-            "the observed pairs. The unobserved ones are left out, and count as non-ties in dependent terms.",
+            f"The constraint fixes totals that the {count:,} unobserved pairs leave unknown, so it holds "
+            "over the observed pairs. The others are left out, and count as non-ties in dependent terms.",
         )
         space.pairs = space.pairs.without(network.missing)
 

@@ -20,13 +20,16 @@ from ergmkit.limits import MAX_MATRIX_CELLS, check_limit
 from ergmkit.network import Network
 from ergmkit.space import joint_labels
 
+Side = Literal["out", "in"]
+SIDES: tuple[Side, ...] = ("out", "in")
+
 
 @attrs.frozen(eq=False)
 class Bounds:
     """On one side. Each array has a row for each node and a column for each set of partners."""
 
     network: Network
-    side: Literal["out", "in"]
+    side: Side
     least: IntArray
     most: IntArray
     members: BoolArray
@@ -62,18 +65,19 @@ class Bounds:
         if self.network.bipartite:
             bounded = ((self.least > 0) | (self.most < self.network.n_nodes)).any(1)
             modes = np.split(bounded, [self.network.n_mode1 or 0])
-            return {side for side, mode in zip(("out", "in"), modes, strict=True) if mode.any()}
-        return {self.side} if self.network.directed else {"out", "in"}
+            return {side for side, mode in zip(SIDES, modes, strict=True) if mode.any()}
+        return {self.side} if self.network.directed else set(SIDES)
 
     def refuse(self, wrong: BoolArray, counts: IntArray, limits: IntArray, name: str, has: str) -> None:
         if wrong.any():
             nodes, columns = np.nonzero(wrong)
             node, column = nodes[0], columns[0]
+            ties = "tie" if counts[node, column] == 1 else "ties"
             where = f" with column {column + 1} of attribs" * (not self.members.all())
             others = [self.network.ids[other] for other in np.unique(nodes)[1:].tolist()]
             raise InputError(
                 f"the observed network breaks this constraint: node {self.network.ids[node]} {has} "
-                f"{counts[node, column]} ties{where}, but {name}{self.side} is {limits[node, column]}."
+                f"{counts[node, column]} {ties}{where}, but {name}{self.side} is {limits[node, column]}."
                 + f" It is also broken at {listing(others)}."
                 * bool(others)
             )
@@ -108,11 +112,11 @@ class BoundedDegrees(Constraint):
         if not network.directed and not (self.maxin is None and self.minin is None):
             raise InputError("maxin and minin are for directed networks. Use maxout and minout.")
         members = self._members(context)
-        for side in ("out", "in"):
+        for side in SIDES:
             least = self._limits(f"min{side}", context, members, 0)
             most = self._limits(f"max{side}", context, members, network.n_nodes)
             if (least > most).any():
-                node = network.ids[(least > most).any(1).argmax()]
+                node = network.ids[int((least > most).any(1).argmax())]
                 raise InputError(f"min{side} is above max{side} for node {node}.")
             bounds = Bounds(network, side, least, most, members)
             if bounds.has_most or least.any():
@@ -161,7 +165,7 @@ def can_complete(bounds: Sequence[Bounds], missing: IntArray) -> bool:
     """Whether ties at some of the `missing` pairs meet all the bounds: an integer program."""
     if not any(each.has_most for each in bounds):
         return all((each.observed + each.counts(missing) >= each.least).all() for each in bounds)
-    from scipy.optimize import LinearConstraint, milp
+    from scipy import optimize
     from scipy.sparse import csr_array
 
     rules = []
@@ -169,9 +173,10 @@ def can_complete(bounds: Sequence[Bounds], missing: IntArray) -> bool:
         pairs, cells = each.cells(missing)
         matrix = csr_array((np.ones(len(pairs)), (cells, pairs)), (each.least.size, len(missing) + 1))
         least, most = ((limits - each.observed).ravel() for limits in (each.least, each.most))
-        rules.append(LinearConstraint(matrix, least, most))
+        rules.append(optimize.LinearConstraint(matrix, least, most))
     ones = np.ones(len(missing) + 1, np.int64)
-    return bool(milp(0.0 * ones, integrality=ones, bounds=(0, 1), constraints=rules).success)
+    found = optimize.milp(0.0 * ones, integrality=ones, bounds=optimize.Bounds(0, 1), constraints=rules)
+    return bool(found.success)
 
 
 def toggles_connect(bounds: Sequence[Bounds]) -> bool:

@@ -5,25 +5,9 @@ import numpy as np
 from libc.stdint cimport int32_t
 
 from ergmkit.abi cimport (
-    IN,
-    OUT,
-    Graph,
-    List,
-    Move,
-    PairTable,
-    ProposalKernel,
-    Rng,
-    Tie,
-    add_toggle,
-    common,
-    degree,
-    draw_pair,
-    has_tie,
-    neighbours,
-    random_below,
-    random_bits,
-    random_free_tie,
-    random_uniform,
+    IN, OUT, Graph, List, Move, PairTable, ProposalKernel, Rng, Tie,
+    add_toggle, common, degree, draw_pair, has_tie, neighbours,
+    random_below, random_bits, random_free_tie, random_uniform,
 )
 from ergmkit.engine.pairs cimport PairDraw
 from ergmkit.proposals.partners cimport Partners, may_join

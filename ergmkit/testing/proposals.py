@@ -148,8 +148,9 @@ def _faults(proposal: Proposal, exact: Exact, length: int, rng: np.random.Genera
         counts = np.array([np.bincount(batch, minlength=len(sizes)) for batch in batches])
         unseen = exact.chances * (counts.sum(0) == 0)
         if unseen.max() * batches.size > SURELY_SEEN or not (counts.sum(0) > 0) @ exact.chances > 0.6:
+            lost = exact.describe(exact.codes[unseen.argmax()])
             yield (
-                f"from {exact.describe(start)} it never reaches {exact.describe(exact.codes[unseen.argmax()])}, "
+                f"from {exact.describe(start)} it never reaches {lost}, "
                 f"which has the probability {unseen.max():.2g}. Its moves do not join the sample space."
             )
         pooled.append(counts / length)

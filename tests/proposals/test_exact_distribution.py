@@ -10,7 +10,7 @@ from small_models import model_of, small_network
 import ergmkit as ek
 from ergmkit.contracts import Proposal
 from ergmkit.proposals import Auto, toggles
-from ergmkit.proposals.exchanges import Blend, Swap
+from ergmkit.proposals.exchanges import Blend, Cycle, Swap
 from ergmkit.proposals.kernels import Mixture, Sweep
 from ergmkit.proposals.swaps import Swaps
 from ergmkit.proposals.weights import PairWeights
@@ -86,8 +86,9 @@ def test_standard_models(name):
 
 @pytest.mark.parametrize(("kind", "constraints"), UNSWAPPED + SWAPPED)
 @pytest.mark.parametrize("name", PROPOSALS)
-def test_every_proposal_in_every_space(name, kind, constraints):
-    check_proposal(name, *case(kind, constraints), draws=60_000 if name == "auto" else 16_000)
+@pytest.mark.parametrize("effort", [1, pytest.param(10, marks=pytest.mark.slow)])
+def test_every_proposal_in_every_space(effort, name, kind, constraints):
+    check_proposal(name, *case(kind, constraints), draws=effort * (40_000 if name == "auto" else 8000))
 
 
 @pytest.mark.parametrize(("kind", "constraints"), UNSWAPPED)
@@ -215,3 +216,20 @@ def test_an_outside_toggle_is_refused_where_ties_are_conserved():
 def test_an_outside_toggle_is_right_within_tight_bounds():
     toggle = Outside(lambda model: Sweep(all_pairs(model)))
     check_proposal(toggle, *case("U5", "bd(minout=c(2, 2, 2, 2, 1), maxout=c(2, 2, 3, 2, 2))"))
+
+
+def only_cycles(model, distortion=1.0):
+    swaps = Swaps(model, None, (), False)
+    return Blend([Cycle(swaps._plain.partners[0], swaps._room * distortion)], [1], model.conserved)
+
+
+@pytest.mark.parametrize(("kind", "constraints"), [each for each in SWAPPED if each[1].startswith("degrees")])
+def test_cycles_alone(kind, constraints):
+    """In a blend they are too rare for an error in their ratio to show."""
+    check_proposal(Outside(only_cycles), *case(kind, constraints), draws=200_000)
+
+
+def test_cycles_with_a_wrong_ratio_are_caught():
+    wrong = Outside(lambda model: only_cycles(model, np.linspace(0.2, 1, 6)))
+    with pytest.raises(AssertionError, match="standard errors away"):
+        check_proposal(wrong, *case("U", "degrees"), draws=200_000)
