@@ -11,7 +11,7 @@ from ergmkit.problem import Problem
 
 BLIND_TO_DEGREES = (
     "No single pair can change while degrees are fixed, so the pseudo-likelihood holds only the number of "
-    "ties, and terms may take up the differences between degrees. The default estimator, mcmle, holds them all."
+    "ties, and terms may take up the differences between degrees. The estimator mcmle holds them all."
 )
 
 
