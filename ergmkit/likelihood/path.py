@@ -23,7 +23,7 @@ from ergmkit.sample import Sample
 from ergmkit.sampler import Runaway
 
 FIRMNESS = (0.0, 1.0, 6.0)
-"""The penalties tried in turn: the stiffness half-way, in units of the ends' inverse covariance."""
+"""The penalties tried in turn, as the stiffness half-way, in units of the ends' inverse covariance."""
 FIRST_GAPS = 8
 SHORTEST_GAP = 2.0**-14
 END_SIZE = 25
@@ -64,6 +64,7 @@ class Path:
         self._stiffness = Metric(
             (self.first.sample.metric.matrix + self.last.sample.metric.matrix) / 2
         ).inverse
+        self._bends = np.array([self._bend(end.sample) for end in (self.first, self.last)])
         self._reroute()
 
     @property
@@ -141,7 +142,8 @@ class Path:
         return station
 
     def _station(self, position: float, starts: Sequence[IntArray], time: float) -> Station:
-        turn, shift = self.last.params - self.first.params, self.last.sample.mean - self.first.sample.mean
+        params, turn = self._curve(position)
+        shift = self.last.sample.mean - self.first.sample.mean
         centre = self.first.sample.mean + position * shift
         firmness, rate = 4 * self._firmness * np.array([position * (1 - position), 1 - 2 * position])
 
@@ -153,9 +155,28 @@ class Path:
             return slopes
 
         taper = Taper(centre, firmness * self._stiffness) if firmness else None
-        params = self.first.params + position * turn
         time = max(time, self.sampler.shortest_time)
         return Station(self.sampler, params, taper, slope, starts, time, self._slowest_allowed)
+
+    def _curve(self, u: float) -> tuple[FloatArray, FloatArray]:
+        """The coefficients and their derivative: on a line under a penalty, and otherwise on a Hermite cubic."""
+        turn, (leaving, arriving) = self.last.params - self.first.params, self._bends * (not self._firmness)
+        params = self.first.params + u * turn + u * (1 - u) * ((1 - u) * leaving - u * arriving)
+        return params, turn + (1 - u) * (1 - 3 * u) * leaving - u * (2 - 3 * u) * arriving
+
+    def _bend(self, sample: Sample) -> FloatArray:
+        """The change of direction that keeps the means of the dyad-independent statistics still.
+
+        It takes their variance, which mixes most slowly, out of the slope.
+        """
+        model, covariance = self.sampler.model, sample.metric.matrix
+        steady, bend = model.independent[model.free] & ~self._pinned, np.zeros(len(covariance))
+        if not model.conserved:
+            block = covariance[np.ix_(steady, steady)]
+            # The ridge keeps a regression on many statistics from fitting the noise of a short sample.
+            block = block + np.diag(block.diagonal()) * (steady.sum() - 1) / (2 * sample.effective_size)
+            bend[steady] = -Metric(block).solve((covariance @ (self.last.params - self.first.params))[steady])
+        return bend
 
     def _end(self, params: FloatArray) -> End:
         """The first sample shows how fast the chains mix, and is their burn-in."""

@@ -12,8 +12,8 @@ from ergmkit.chains import Taper
 from ergmkit.numerics.autocorrelation import variance_of_mean
 from ergmkit.sampler import Sampler
 
-DRAWS_PER_EFFECTIVE = 4
-BURN_IN, PILOT = 14, 30
+DRAWS_PER_EFFECTIVE = 10
+BURN_IN, PILOT = 35, 75
 """Draws of each chain."""
 MOST_BLOCKS = 256
 MOST_CELLS_IN_A_RUN = 500_000
