@@ -17,13 +17,14 @@ from ergmkit.arrays import FloatArray
 from ergmkit.errors import FitError, InputError, listing
 from ergmkit.model import Model
 from ergmkit.model import statistics as count_statistics
-from ergmkit.network import as_network, read_network
+from ergmkit.network import as_network
 from ergmkit.options import build, check_keys, check_value, options_of
 from ergmkit.presentation import Table
 from ergmkit.problem import Problem
 from ergmkit.registry import default_registry, preload
 from ergmkit.results import Fit, FitOptions, Fits, ModelOptions, fit_model, load, named_fits
 from ergmkit.results.checking import Check, check_models
+from ergmkit.results.data import read_network
 from ergmkit.results.fitting import add_loglik, target_statistics
 from ergmkit.results.means import MeanValues, mean_values_at
 from ergmkit.results.progress import Listener, listening

@@ -23,6 +23,7 @@ from ergmkit.problem import Problem
 from ergmkit.pseudolikelihood import Design
 from ergmkit.replication import Record, replicate
 from ergmkit.replication.networks import Source, as_observed
+from ergmkit.sample import Sample
 from ergmkit.sampler import Runaway, Sampler
 from ergmkit.search.degeneracy import departure
 from ergmkit.work import Stopped
@@ -30,6 +31,10 @@ from ergmkit.work import Stopped
 MOST_TIES_SIMULATED, MOST_PAIRS_SIMULATED = 2000, 500_000
 LEAST_DRAWS = 100
 PILOT_SIZE = 20
+NEAR, FAR = 2.0, 12.0
+"""Standard deviations. Draws this near can stand for the data, and draws this far refute the model."""
+UNLIKE = "networks simulated at this estimate are unlike the observed one"
+ADVICE = "The default estimator, mcmle, does not have this problem."
 MOST_MISMATCH = 2.5
 """The factor by which a standard error may depend on whose information is used: the data's or the draws'."""
 MOST_FAILURES = 0.05
@@ -90,7 +95,10 @@ class PseudoEstimator(Estimator):
         model = problem.model
         large = model.n_free_ties > MOST_TIES_SIMULATED or model.space.size > MOST_PAIRS_SIMULATED
         if large and self.covariance == "sandwich" and self.draws is None:
-            return _without_simulation(problem, params), ""
+            advice = "To simulate, give the estimator the option draws = 200."
+            return _without_simulation(
+                problem, params, "the network is too large to simulate unasked", advice
+            ), ""
         draws = self.draws or max(math.ceil(0.5 / problem.precision**2), LEAST_DRAWS, 4 * len(params))
         if draws <= len(params):
             raise InputError(f"draws must be more than the {len(params)} coefficients, not {draws}.")
@@ -98,9 +106,13 @@ class PseudoEstimator(Estimator):
             sampler = pilot(problem, params)
             if self.covariance == "bootstrap":
                 return self._bootstrap(problem, Source.of(sampler, params), draws)
-            return _sandwich(problem, sampler, params, draws), ""
+            covariance = _sandwich(problem, sampler, params, draws)
         except Runaway as runaway:
-            raise _unlike_the_data(departure(problem, runaway)) from None
+            raise Untrustworthy(f"{UNLIKE}: {departure(problem, runaway)}. {ADVICE}") from None
+        if covariance is not None:
+            return covariance, ""
+        message = f"Standard errors come from the data alone, because {UNLIKE}."
+        return _without_simulation(problem, params, UNLIKE, ADVICE), message
 
     def _bootstrap(self, problem: Problem, source: Source, draws: int) -> tuple[FloatArray, str]:
         plain = attrs.evolve(self, covariance="naive", draws=None)
@@ -125,16 +137,9 @@ def _refit(estimator: PseudoEstimator, source: Source, problem: Problem, number:
     return {"params": found.params} if found.status == "converged" else {}
 
 
-def _unlike_the_data(evidence: str) -> Untrustworthy:
-    return Untrustworthy(
-        f"networks simulated at this estimate are unlike the observed one: {evidence}. "
-        "The default estimator, mcmle, does not have this problem."
-    )
-
-
 def pilot(problem: Problem, params: FloatArray) -> Sampler:
-    """Warm chains. Raises Runaway unless they mix, among networks of about the observed size."""
-    sampler, scale = problem.new_sampler(), problem.scale
+    """Warm chains. Raises Untrustworthy if they do not mix, and Runaway if they are FAR from the data."""
+    sampler = problem.new_sampler()
     for _ in range(4):
         sample = sampler.draw(params, PILOT_SIZE, patience=3)
         if sample.effective_size > PILOT_SIZE / 2:
@@ -142,19 +147,27 @@ def pilot(problem: Problem, params: FloatArray) -> Sampler:
         sampler.tune(params)
     else:
         raise Untrustworthy("chains at this estimate do not mix. The model may be degenerate there.")
-    gap = sample.mean - problem.observed
-    if sample.metric.distance(gap) > 3 + math.sqrt(len(gap)) and scale.metric.distance(gap) > math.sqrt(
-        scale.n_toggles
-    ):
+    if _strays_by(problem, sample) > FAR:
         raise Runaway(sample.mean, params)
     return sampler
 
 
-def _sandwich(problem: Problem, sampler: Sampler, params: FloatArray, draws: int) -> FloatArray:
+def _strays_by(problem: Problem, sample: Sample) -> float:
+    """Standard deviations between the data and the draws, beyond what chance gives."""
+    given = problem.given_observed
+    data = given.new_sampler().draw(sample.params, PILOT_SIZE).mean if given else problem.observed
+    return sample.metric.distance(sample.mean - data) - math.sqrt(len(sample.params))
+
+
+def _sandwich(problem: Problem, sampler: Sampler, params: FloatArray, draws: int) -> FloatArray | None:
     """Godambe's H^-1 J H^-1: the pseudo-score has the variance J and the mean slope -H at `params`.
 
     The data's own H would not match a J that comes from simulated networks, and its intervals cover less.
+    None if the simulated networks are too different from the data to stand for them.
     """
+    assert sampler.latest
+    if _strays_by(problem, sampler.latest) > NEAR:
+        return None
     model, design, work = problem.model, problem.design, problem.work
     coefficients = design.coefficients()
     varying = np.flatnonzero(np.isnan(coefficients))
@@ -180,20 +193,14 @@ def _sandwich(problem: Problem, sampler: Sampler, params: FloatArray, draws: int
         for bread in [Metric(information, 1e-14).inverse]
     )
     ratios = (observed.diagonal() + 1e-300) / (simulated.diagonal() + 1e-300)
-    worst = int(np.abs(np.log(ratios)).argmax())
-    if not MOST_MISMATCH**-2 < ratios[worst] < MOST_MISMATCH**2 or not simulated.diagonal().all():
-        more = "more" if ratios[worst] > 1 else "less"
-        raise _unlike_the_data(f"they hold far {more} information on {model.free_names[worst]}")
-    return np.asarray(simulated)
+    alike = np.abs(np.log(ratios)).max() < 2 * math.log(MOST_MISMATCH) and simulated.diagonal().all()
+    return np.asarray(simulated) if alike else None
 
 
-def _without_simulation(problem: Problem, params: FloatArray) -> FloatArray:
+def _without_simulation(problem: Problem, params: FloatArray, reason: str, advice: str) -> FloatArray:
     constrained = problem.model.conserved or problem.model.bounds
     covariance = None if constrained else interaction_sandwich(problem, params)
     if covariance is None:
-        cause = "the constraints rule out" if constrained else "it gives no stable value for"
-        raise Untrustworthy(
-            f"this network is too large to simulate unasked, and {cause} the sandwich that needs no "
-            'simulation. To simulate, set estimator = { name = "mple", draws = 200 }.'
-        )
+        fault = "does not hold under these constraints" if constrained else "is not stable here"
+        raise Untrustworthy(f"{reason}, and the sandwich that needs no simulation {fault}. {advice}")
     return covariance

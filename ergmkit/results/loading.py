@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from ergmkit.errors import InputError, listing, located, suggestion
-from ergmkit.network import Network, as_network, network_from_document, network_hash, read_network
+from ergmkit.network import Network, as_network, network_from_document, network_hash
 from ergmkit.options import build
+from ergmkit.results.data import read_network
 from ergmkit.results.document import floats, read_document
 from ergmkit.results.fit import Fit
 from ergmkit.results.settings import FitOptions, ModelOptions

@@ -11,10 +11,11 @@ import attrs
 
 from ergmkit.errors import FitError, InputError
 from ergmkit.model import Model
-from ergmkit.network import Network, read_network
+from ergmkit.network import Network
 from ergmkit.report import open_folder, write_results
 from ergmkit.results import ModelResults, Results, fit_model
 from ergmkit.results.checking import Check, check_models
+from ergmkit.results.data import read_network
 from ergmkit.results.files import file_stems
 from ergmkit.results.fitting import add_loglik, check_start, target_statistics
 from ergmkit.results.progress import Listener, listening

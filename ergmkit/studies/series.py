@@ -15,12 +15,12 @@ from ergmkit.contracts import Estimator
 from ergmkit.errors import InputError, located
 from ergmkit.limits import MAX_REPLICATES, check_limit
 from ergmkit.model import Model
-from ergmkit.network import read_network
 from ergmkit.network.cells import text_of
 from ergmkit.options import checked
 from ergmkit.presentation import COLOURS, INK, Displayed, Table, literal
 from ergmkit.problem import Problem
 from ergmkit.replication import Record, replicate
+from ergmkit.results.data import read_network
 from ergmkit.results.fit import USABLE
 from ergmkit.studies import base
 from ergmkit.studies.performance import Z_95
