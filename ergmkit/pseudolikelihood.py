@@ -102,7 +102,7 @@ class Design:
         """Node labels that decide the row of a far pair: one joined by no tie and no two-path."""
         terms, space = self.model.terms + self.model.bounds, self.space
         classes = [term.classes for term in terms if term.classes is not None]
-        reach = max(term.reach for term in terms)
+        reach = max((term.reach for term in terms), default=Reach.NETWORK)
         if space.only_listed or space.size < PAIRS_WORTH_GROUPING:
             return None
         if reach == Reach.NETWORK or len(classes) < len(terms):
