@@ -13,26 +13,50 @@ from ergmkit.chains import walled_columns
 from ergmkit.engine.gibbs import Gibbs
 from ergmkit.errors import InputError, located
 from ergmkit.limits import MAX_CONTRASTED_PAIRS, check_limit
+from ergmkit.numerics.metric import Metric
 from ergmkit.problem import Problem
 
 Order = Literal["sweep", "random"]
-Seeds = NDArray[np.uint64]
 
 N_GROUPS = 4
-LEAST_PASSES, LEAST_FINAL_PASSES = 8, 32
-CHEAP_STEPS = 50_000
+STEPS_WORTH_THREADS = 50_000
 IMPUTING_SWEEPS = 10
-NUDGE = 0.2
-"""Standard errors between the two ends of a finite difference."""
+MOST_SCORED_SWEEPS = 10
+"""In a longer run the path's score is mostly noise, and the run has mostly forgotten its start."""
 MOST_DOUBT = 30.0
 """A standard error in the log-odds of a typical toggle, past which the root is taken to be at infinity."""
 MOST_ROUNDS = 80
+ROUGH = 0.7
+"""A precision that is good enough for a start, whose errors need not be known well."""
 
 
 class Root(NamedTuple):
     params: FloatArray
     mc_error: FloatArray
     passes: int
+
+
+class Passes(NamedTuple):
+    """Each array has a row for each pass, in the free statistics."""
+
+    starts: FloatArray
+    drifts: FloatArray
+    """D: T(end) - T(start), summed over the pass's runs."""
+    scores: FloatArray
+    """S: the gradient of the log-probability of the pass's updates."""
+    variance: FloatArray
+    """Of one S."""
+
+
+class Newton(NamedTuple):
+    residuals: FloatArray
+    """For each pass, an unbiased estimate of -E[D]."""
+    inverse: FloatArray
+    """Of the slope of E[D]."""
+    axes: FloatArray
+    """Columns that are one standard error long, were that slope the information."""
+    sure: bool
+    """Whether the slope stands clear of its own noise."""
 
 
 class Contrast:
@@ -51,74 +75,102 @@ class Contrast:
         missing = self.model.network.missing
         self.missing = np.ascontiguousarray(missing[self.model.space.contains(missing)], np.int32)
         self.k, self.order = k or len(self.pairs), order
+        self.scored = self.k if self.k <= MOST_SCORED_SWEEPS * len(self.pairs) else len(self.pairs)
         self.toggle = problem.scale.matrix / problem.scale.n_toggles
 
-    def new_seeds(self) -> Seeds:
-        return self.problem.rng.integers(1 << 64, size=(N_GROUPS, 3), dtype=np.uint64)
-
-    def scores(self, params: FloatArray, passes: int, seeds: Seeds) -> FloatArray:
-        """For at least this many passes, a row of T(start) - T(end), summed over the pass's runs."""
+    def run(self, params: FloatArray, passes: int) -> Passes:
+        """Missing pairs are drawn afresh for each pass, given the observed ones."""
         model, network, work = self.model, self.model.network, self.problem.work
         layout = (network.n_nodes, network.directed, network.n_mode1)
         terms, columns = model.terms + model.bounds, walled_columns(model, params)
+        length = math.ceil(passes / N_GROUPS)
 
-        def group(seed: Seeds) -> list[FloatArray]:
+        def group(seed: NDArray[np.uint64]) -> tuple[FloatArray, FloatArray]:
             gibbs = Gibbs(*layout, terms, model.space.compiled, columns, seed, work.tick)
             gibbs.set_edges(network.edges)
-            gibbs.impute(self.missing, 2 * IMPUTING_SWEEPS)
-            pairs, drifts = self.pairs.copy(), []
-            for _ in range(math.ceil(passes / N_GROUPS)):
-                gibbs.impute(self.missing, IMPUTING_SWEEPS)
-                drifts.append(gibbs.drift(pairs, self.k, self.order == "sweep"))
-            return drifts
+            gibbs.impute(self.missing, 2 * IMPUTING_SWEEPS, False)
+            pairs, rows, total = self.pairs.copy(), [], np.zeros((len(columns), len(columns)))
+            for _ in range(length):
+                gibbs.impute(self.missing, IMPUTING_SWEEPS, self.scored == self.k)
+                drift = gibbs.drift(pairs, self.k, self.order == "sweep", self.scored)
+                score, variance = gibbs.take_score()
+                rows.append([gibbs.statistics, drift, score])
+                total += variance
+            return np.array(rows), total
 
-        heavy = passes * max(self.k, len(self.pairs)) > CHEAP_STEPS
-        return -np.concatenate(work.map(group, list(seeds), heavy))[:, model.free]
+        seeds = self.problem.rng.integers(1 << 64, size=(N_GROUPS, 3), dtype=np.uint64)
+        groups = work.map(group, list(seeds), passes * max(self.k, len(self.pairs)) > STEPS_WORTH_THREADS)
+        starts, drifts, scores = np.concatenate([rows for rows, _ in groups])[..., model.free].swapaxes(0, 1)
+        variance = np.sum([total for _, total in groups], axis=0) / len(drifts)
+        return Passes(starts, drifts, scores, variance[np.ix_(model.free, model.free)])
+
+    def newton(self, passes: Passes) -> Newton | None:
+        """Regress D on S. The fitted part is noise to take out, and Cov(D, S) is the slope of E[D].
+
+        With a sweep and k = 1, D - S is constant: it is minus the pseudo-likelihood's score.
+        """
+        (count, size), metric = passes.drifts.shape, Metric(passes.variance)
+        if metric.singular:
+            return None
+        white, unit = metric.whitener, np.eye(size)
+        drifts, scores = passes.drifts @ white, passes.scores @ white
+        centred = scores - scores.mean(0)
+        slope = unit + np.linalg.solve(centred.T @ centred + unit, centred.T @ (drifts - scores)).T
+        residuals = scores @ slope.T - drifts
+        noise = np.cov(residuals.T).reshape(size, size) / count
+        if self.scored < self.k:
+            slope = (np.cov(drifts.T) - 2 * np.cov((passes.starts @ white).T)).reshape(size, size)
+            noise = slope @ slope / count
+        left, sizes, right = np.linalg.svd(slope)
+        floors = np.sqrt(size * ((noise @ left) * left).sum(0).clip(0)) + 1e-6
+        sure, sizes = bool((sizes > 2 * floors).all()), np.maximum(sizes, floors)
+        inverse = white @ (right.T / sizes) @ left.T @ white.T
+        return Newton(residuals @ white.T @ metric.matrix, inverse, white @ right.T / np.sqrt(sizes), sure)
 
     def solve(self, params: FloatArray, precision: float) -> Root | None:
-        """Newton's method on the mean score, with passes added as it settles. None if there is no root."""
-        work, cheap = self.problem.work, CHEAP_STEPS // max(self.k, len(self.pairs))
+        """Newton's method on E[D] = 0, with passes added as it settles. None if there is no root."""
+        work, size = self.problem.work, len(params)
         work.report(stage="running contrastive divergence")
-        passes = least = min(max(cheap, LEAST_PASSES), 128)
-        axes, known, radius, length = self.problem.scale.metric.whitener, 0, 2.0, math.inf
+        passes, radius, length = 24 + 4 * size, 2.0, 0.0
         last: tuple[FloatArray, FloatArray, float] | None = None
         for iteration in range(MOST_ROUNDS):
-            scores = self.scores(params, passes, self.new_seeds())
-            score = scores.mean(0)
-            if last and (params - last[0]) @ (score + last[1]) < -length * (length + 4 * last[2]):
-                params, radius, last = last[0], length / 3, None
+            newton = self.newton(self.run(params, passes))
+            if last and (newton is None or _overshot(params - last[0], newton, length, *last[1:])):
+                params, radius, last, passes = last[0], length / 3, None, math.ceil(1.3 * passes)
                 continue
-            wanted = max(least, passes // len(params))
-            if wanted > 2 * known or length > 0.5 or self._change(axes.T).max() > MOST_DOUBT / 10:
-                known = wanted
-                inverse, axes = self._linearise(params, axes, known)
-            if self._change(axes.T).max() > MOST_DOUBT:
+            if newton is None or self._change(newton.axes.T).max() > MOST_DOUBT:
                 return None
-            steps = scores @ inverse.T
-            step, white = steps.mean(0), np.linalg.solve(axes, steps.T)
-            error = steps.std(0, ddof=1) / math.sqrt(len(steps))
-            length, noise = math.hypot(*white.mean(1)), math.sqrt(white.var(1).sum() / (len(steps) - 1))
-            reached = float((error / np.linalg.norm(axes, axis=1)).max())
+            steps = newton.residuals @ newton.inverse.T
+            # The regression has used up a degree of freedom for each coefficient.
+            step, spread = steps.mean(0), (steps - steps.mean(0)) / (len(steps) - size - 1)
+            error, noise = np.linalg.norm(spread, axis=0), _length(newton, spread.T)
+            length, reached = _length(newton, step), (error / np.linalg.norm(newton.axes, axis=1)).max()
             work.report(iteration=iteration, distance=length, params=self.model.reported(params))
-            if length < 2 * noise + 1e-8:
-                if reached < 1e-8 or (reached <= precision and passes >= LEAST_FINAL_PASSES):
-                    return Root(params + step, np.where(reached < 1e-8, 0.0, error), len(steps))
-                growth = min(max(1.15 * (reached / precision) ** 2, 1.2), 8)
-                passes = max(math.ceil(passes * growth), LEAST_FINAL_PASSES)
-            share = min(1.0, radius / max(length, 1e-300), 2 / max(self._change(step), 1e-300))
-            last, params, length = (params, score, noise), params + share * step, share * length
+            if length < 1e-8 and noise < 1e-8:
+                return Root(params + step, np.zeros(size), len(steps))
+            if precision >= ROUGH and max(length, reached) < precision:
+                return Root(params + step, error, len(steps))
+            if length < 2.5 * noise:
+                if reached <= precision and newton.sure:
+                    return Root(params + step, error, len(steps))
+                growth = max(1.15 * (reached / precision) ** 2, 1.2 if newton.sure else 2)
+                passes = math.ceil(passes * min(growth, 6))
+            share = min(1.0, radius / length, 2 / max(float(self._change(step)), 1e-300))
+            last = params, newton.residuals.mean(0), noise
+            params, length = params + share * step, share * length
             radius = max(radius, 2 * length)
         return None
-
-    def _linearise(self, params: FloatArray, axes: FloatArray, passes: int) -> tuple[FloatArray, FloatArray]:
-        """The inverse of the score's slope, and new `axes`: columns that are one standard error long."""
-        seeds, nudges = self.new_seeds(), np.minimum(NUDGE, 0.5 / self._change(axes.T))
-        here = self.scores(params, passes, seeds).mean(0)
-        falls = [here - self.scores(params + move, passes, seeds).mean(0) for move in (axes * nudges).T]
-        left, sizes, right = np.linalg.svd(axes.T @ np.transpose(falls) / nudges)
-        sizes = np.maximum(sizes, 0.01)
-        return axes @ (right.T / sizes) @ left.T @ axes.T, axes @ right.T / np.sqrt(sizes)
 
     def _change(self, steps: FloatArray) -> FloatArray:
         """What a step, or each row of steps, does to the log-odds of a typical toggle."""
         return np.asarray(np.sqrt(((steps @ self.toggle) * steps).sum(-1).clip(0)))
+
+
+def _length(newton: Newton, steps: FloatArray) -> float:
+    """Of a step, or of all columns together, in standard errors."""
+    return float(np.linalg.norm(np.linalg.solve(newton.axes, steps)))
+
+
+def _overshot(step: FloatArray, newton: Newton, length: float, before: FloatArray, noise: float) -> bool:
+    """Whether the residual points back along the step much harder than it pointed forward `before`."""
+    return bool(step @ (newton.residuals.mean(0) + before) < -length * (length + 4 * noise))

@@ -36,9 +36,7 @@ def exact_estimate(problem: Problem, penalised: bool) -> Estimate:
             attrs.evolve(surface, penalised=True), top.params if escape is None else origin, spread
         )
         if found is None:
-            message = (
-                "The observed pairs hold too little information for the penalised likelihood to have a top."
-            )
+            message = "The observed pairs say too little for the penalised likelihood to have a top."
             return Estimate(origin, status="no-estimate", message=message)
         top = found
     elif escape is not None:

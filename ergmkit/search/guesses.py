@@ -10,12 +10,10 @@ from ergmkit.contracts import StartingPoint
 from ergmkit.numerics.logistic import LogisticFit, fit_firth, fit_logistic
 from ergmkit.problem import Problem
 from ergmkit.pseudolikelihood import Design
-from ergmkit.search.contrast import Contrast
+from ergmkit.search.contrast import ROUGH, Contrast
 
 ANNEALING_ATTEMPTS = 3
 MOST_PAIRS_TO_SWEEP = 200_000
-ROUGH = 0.2
-"""The Monte Carlo error that a start may have, in standard errors."""
 
 
 def mple(problem: Problem) -> StartingPoint | None:

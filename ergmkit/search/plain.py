@@ -32,8 +32,9 @@ def iterate_plainly(ascent: Ascent, start: StartingPoint) -> Estimate:
         top, escape = maximum(surface, params) if inside else (None, None)
         if top is None or escape is not None:
             cause = (
-                f"in iteration {iteration} the observed statistics lay outside the hull of the simulated ones, "
-                f"so the approximate likelihood has no maximum: {departure(problem, ascent.astray(point.sample))}"
+                f"in iteration {iteration} the observed statistics lay outside the hull of the simulated "
+                "ones, so the approximate likelihood has no maximum: "
+                + departure(problem, ascent.astray(point.sample))
             )
             break
         noise = math.sqrt(len(params) / point.sample.effective_size)
