@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -51,7 +50,7 @@ class Workers:
             executor = self.executor
             if isinstance(executor, str):
                 executor = stack.enter_context(_client(executor))
-            if isinstance(executor, getattr(sys.modules.get("distributed"), "Client", ())):
+            if hasattr(executor, "get_executor"):
                 # Unlike scattered data, a task's result is made again when the worker that held it dies.
                 yield executor.get_executor(pure=False), executor.submit(bytes, payload, pure=False)
             else:

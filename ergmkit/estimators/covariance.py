@@ -13,7 +13,7 @@ from typing import Literal
 import attrs
 import numpy as np
 
-from ergmkit.arrays import FloatArray
+from ergmkit.arrays import FloatArray, IntArray
 from ergmkit.contracts import Estimate, Estimator
 from ergmkit.errors import InputError
 from ergmkit.estimators.interactions import interaction_sandwich
@@ -175,12 +175,13 @@ def _sandwich(problem: Problem, sampler: Sampler, params: FloatArray, draws: int
     if np.isnan(coefficients[-1]):
         coefficients[-1] = fit_logistic(design.sums, coefficients, model.density).params[0]
 
-    def sums(edges: np.ndarray) -> Sums:
+    def sums(edges: IntArray) -> Sums:
         if len(model.network.missing):
             return Design(as_observed(model, edges), work).sums(coefficients)
         return Design(model, work, edges).sums(coefficients)
 
-    block, scores, total = np.ix_(varying, varying), [], np.zeros((len(varying), len(varying)))
+    scores: list[FloatArray] = []
+    block, total = np.ix_(varying, varying), np.zeros((len(varying), len(varying)))
     while len(scores) < draws:
         sampler.run(1, math.ceil(sampler.time))
         for _, score, information in work.map(sums, sampler.save(), heavy=model.n_free_ties > 500):

@@ -22,7 +22,7 @@ MOST_DISTANCE = 1.0
 
 @attrs.frozen
 class RaoBlackwellMple(Estimator):
-    """The mean MPLE of networks annealed to the observed statistics, which are not a uniform sample of them."""
+    """The mean MPLE of networks annealed to the observed statistics, which are no uniform sample."""
 
     replicates: int = attrs.field(default=200)
     origin: Origin = "erdos-renyi"

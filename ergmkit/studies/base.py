@@ -69,7 +69,7 @@ class Setting:
         fit, shown = self.reference, estimated(self.problem.model)
         if not np.isfinite(fit.bse[shown]).all() or fit.model.curves:
             raise InputError(
-                "this study compares with the model's own fit, which needs fixed decays, finite estimates and "
+                "this study compares with the model's fit, which needs fixed decays, finite estimates and "
                 f"standard errors. Its status is {fit.status}. {fit.message}".strip()
             )
         return fit

@@ -111,11 +111,12 @@ class Space:
             for column, (name, truth) in enumerate(zip(self.names, self.truth, strict=True))
             for label, found in self.performance.items()
         ]
-        heads = [head for title in MEASURES.values() for head in (title, f"± {title[:4]}")]
+        heads = [head for title in MEASURES.values() for head in (title, f"± {title}")]
         note = (
-            "Each measure is over the finite estimates, with its Monte Carlo error (±). Controlled is the bias "
-            "again, with the simulated statistics as control variates. Efficiency is the mean squared error of "
-            f"{self.reference} over the estimator's. Coverage is that of 95% Wald intervals."
+            "Each measure is over the finite estimates, with its Monte Carlo error (±). Controlled is the "
+            "bias again, with the simulated statistics as control variates. Efficiency is the mean "
+            f"squared error of {self.reference} over the estimator's. Coverage is that of 95% Wald "
+            "intervals."
         )
         return Table(f"In {self.title}", ["Term", "Truth", "Estimator", "Finite", *heads], rows, note)
 
@@ -205,9 +206,10 @@ class BiasResults(Displayed):
         heads = ["In", "Estimator", "Typical bias", "Noise", "Biased", "Variance", "Efficiency", "Coverage"]
         reference = self.spaces["natural"].reference
         note = (
-            f"Typical bias is the root mean square of the controlled biases, in standard deviations of {reference}, "
-            f"and noise is what Monte Carlo error alone would make it. Biased counts those over {CLEAR:g} errors "
-            f"from 0. The rest are means over the terms, with variance and efficiency relative to {reference}."
+            "Typical bias is the root mean square of the controlled biases, in standard deviations of "
+            f"{reference}, and noise is what Monte Carlo error alone would make it. Biased counts those "
+            f"over {CLEAR:g} errors from 0. The rest are means over the terms, with variance and "
+            f"efficiency relative to {reference}."
         )
         fits = self.fits.values()
         gaps = {"no_interval": [int((np.isfinite(f.params) & np.isnan(f.bse)).any(1).sum()) for f in fits]}

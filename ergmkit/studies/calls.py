@@ -59,7 +59,7 @@ def study(
     data = read_network(**checked(read_network, network_keys)) if network_keys else as_network(network)
     found = ModelResults(options.build(data), options)
     folder = None if out is None else open_folder(Path(out))
-    workers = Workers.under(folder and folder.path, executor)
+    workers = Workers.under(folder.path if folder else None, executor)
     with listening(progress) as listener:
         if plan.needs_fit:
             found.fit = fit_model(

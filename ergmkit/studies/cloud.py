@@ -132,11 +132,11 @@ class CloudResults(Displayed):
         lines = [f"The observed network's MPLE {where}."]
         for origin in self.clouds:
             found = self.summary(origin)
-            lines.append(
-                f"Annealed from {origin}, {found['infinite']:,} of {found['networks']:,} MPLEs are infinite."
-                + f" The others are a median of {found['median_distance']:.1f} from the fit, and their mean is "
-                f"{found['distance_of_mean']:.1f} from it." * (found["infinite"] < found["networks"])
-            )
+            line = f"From {origin}, {found['infinite']:,} of {found['networks']:,} MPLEs are infinite."
+            if found["infinite"] < found["networks"]:
+                median, mean = found["median_distance"], found["distance_of_mean"]
+                line += f" Finite ones are a median of {median:.1f} from the fit, and their mean {mean:.1f}."
+            lines.append(line)
         return "\n".join(lines)
 
     def to_document(self) -> dict[str, Any]:

@@ -16,7 +16,7 @@ EFFECTIVE_DRAWS = 80
 def simulated_mean(problem: Problem, outcome: Outcome | None, time: float) -> tuple[FloatArray, FloatArray]:
     """The mean statistics at the estimate, and their standard errors by the delta method.
 
-    The fit's own draws would flatter it. NaN where there is no estimate, or the chains run away from the data.
+    The fit's own draws would flatter it. NaN where there is no estimate, or the chains run away.
     `time` is a first guess at the sampler's.
     """
     shown = estimated(problem.model)

@@ -19,28 +19,31 @@ class Measure(NamedTuple):
     error: float = math.nan
 
 
+UNKNOWN = Measure()
+
+
 @attrs.frozen
 class Performance:
     """For one parameter, over the replicates whose estimate is finite."""
 
     finite: int
-    bias: Measure = Measure()
-    controlled_bias: Measure = Measure()
+    bias: Measure = UNKNOWN
+    controlled_bias: Measure = UNKNOWN
     """The same quantity, less the part that the luck of the simulated statistics explains."""
-    sd: Measure = Measure()
-    rmse: Measure = Measure()
-    efficiency: Measure = Measure()
+    sd: Measure = UNKNOWN
+    rmse: Measure = UNKNOWN
+    efficiency: Measure = UNKNOWN
     """The reference's mean squared error over this estimator's, where both are finite."""
-    variance_ratio: Measure = Measure()
+    variance_ratio: Measure = UNKNOWN
     """This estimator's variance over the reference's, where both are finite."""
-    coverage: Measure = Measure()
+    coverage: Measure = UNKNOWN
     """Of 95% Wald intervals, among the replicates that have one."""
 
 
 def performance(
     estimates: FloatArray, bse: FloatArray, reference: FloatArray, truths: FloatArray, controls: FloatArray
 ) -> Performance:
-    """Arrays have a row for each replicate. The truth is the mean of `truths`, and that of `controls` is 0."""
+    """Arrays have a row for each replicate. The mean of `truths` is the truth. `controls` expect 0."""
     finite, truth = np.isfinite(estimates), truths.mean()
     if finite.sum() < 2:
         return Performance(int(finite.sum()))
@@ -66,14 +69,14 @@ def performance(
 def share(events: BoolArray) -> Measure:
     """The error is Agresti and Coull's, which is not 0 when all or none happen."""
     if not len(events):
-        return Measure()
+        return UNKNOWN
     middle = (events.sum() + 2) / (len(events) + 4)
     return Measure(float(events.mean()), math.sqrt(middle * (1 - middle) / (len(events) + 4)))
 
 
 def _mean(values: FloatArray) -> Measure:
     if len(values) < 2:
-        return Measure()
+        return UNKNOWN
     return Measure(float(values.mean()), float(values.std(ddof=1)) / math.sqrt(len(values)))
 
 
@@ -85,7 +88,7 @@ def _root(square: Measure) -> Measure:
 def _ratio(above: FloatArray, below: FloatArray) -> Measure:
     """Of the means of paired values."""
     if len(below) < 2 or not below.any():
-        return Measure()
+        return UNKNOWN
     ratio = float(above.mean() / below.mean())
     return Measure(ratio, _mean(above - ratio * below).error / float(below.mean()))
 

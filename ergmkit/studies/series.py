@@ -74,7 +74,7 @@ class Series(base.Study):
         own = [[model.names[column] for column in base.estimated(model)] for model in models.values()]
         names = list(dict.fromkeys(name for found in own for name in found))
         table = Published(self.published) if isinstance(self.published, Path) else self.published
-        published = table and table.read(key, list(models), names)
+        published = table.read(key, list(models), names) if table else None
         estimators = base.labelled(self.estimators or [setting.fit_options.estimator])
         task = partial(_fit, tuple(estimators.values()), setting.problem.seed)
         records = replicate(setting.problem, task, list(models.values()), "networks")

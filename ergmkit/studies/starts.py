@@ -16,6 +16,7 @@ from ergmkit.options import positive
 from ergmkit.presentation import Displayed, Table, literal, new_figure
 from ergmkit.problem import Problem
 from ergmkit.replication import Record, replicate
+from ergmkit.results.fit import USABLE
 from ergmkit.starts.given import Given
 from ergmkit.studies import base
 from ergmkit.studies.cloud import CloudResults, MpleCloud
@@ -74,7 +75,7 @@ class StartsResults(Displayed):
         )
 
     def groups(self, label: str) -> dict[str, BoolArray]:
-        found, claimed = self.succeeded(label), ~np.isnan(self.fits[label].params).any(1)
+        found, claimed = self.succeeded(label), np.isin(self.fits[label].status, USABLE)
         return {"succeeded": found, "failed": ~claimed, "wrong estimate": claimed & ~found}
 
     @property
@@ -106,8 +107,9 @@ class StartsResults(Displayed):
         ]
         heads = ["Method", "Succeeded", "Failed", "Wrong estimate", "Share", "± Share"]
         note = (
-            f"Success is an estimate within {self.tolerance:g} standard errors of the {self.cloud.fit.estimator} "
-            "fit in every coefficient. A failure ends without an estimate, and says so."
+            f"Success is an estimate within {self.tolerance:g} standard errors of the "
+            f"{self.cloud.fit.estimator} fit in every coefficient. A failure ends without an estimate, and "
+            "says so."
         )
         return {
             "success": Table("Success from the cloud's MPLEs", heads, rows, note),

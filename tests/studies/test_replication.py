@@ -192,7 +192,7 @@ class Task:
 def calls(tmp_path):
     """Runs a task with a ledger, and returns the records and the replicates that had to be computed."""
 
-    def run(count=3, task=Task(), seed=1, formula="edges", ties=slice(None), **options):  # noqa: B008
+    def run(count=3, task=Task(), seed=1, formula="edges", ties=slice(None), **options):
         network = ek.read_network(dataset="karate")
         model = ModelOptions(formula).build(network.with_edges(network.edges[ties]))
         CALLS.clear()
