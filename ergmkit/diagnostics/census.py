@@ -51,7 +51,8 @@ class Census:
         self.sources = (np.arange(n) if every else rng.choice(n, SAMPLED_SOURCES, False)).astype(np.int32)
 
     def __call__(self, edges: IntArray) -> dict[str, FloatArray]:
-        network, tables = self.network, {}
+        network = self.network
+        tables: dict[str, FloatArray] = {}
         graph = RankedGraph(network.n_nodes, np.ascontiguousarray(edges, np.int32), network.directed)
         if "degree" in self.kinds:
             tables |= self._degrees(edges)
@@ -87,7 +88,7 @@ class Census:
     def _distances(self, graph: RankedGraph) -> FloatArray:
         n, counts = self.network.n_nodes, graph.distances(self.sources)
         counts[0] = len(self.sources) * (n - 1) - counts.sum()
-        return counts * (n / len(self.sources) / (2 - self.network.directed))
+        return counts.astype(float) * (n / len(self.sources) / (2 - self.network.directed))
 
     def _triads(self, graph: RankedGraph) -> FloatArray:
         n, (dyads, wedges, triangles) = self.network.n_nodes, graph.wedges_and_triangles()
@@ -100,7 +101,7 @@ class Census:
 
 @cache
 def _triad_shares() -> FloatArray:
-    """What a triple, a dyad, a wedge and a triangle of each state add to the census, by inclusion-exclusion."""
+    """What a triple, and each state of dyad, wedge and triangle, adds to the census: inclusion-exclusion."""
     types = np.zeros((4, 4, 4, len(TRIADS)))
     for number, example in enumerate(TRIADS.values()):
         arcs = example.split()

@@ -59,7 +59,7 @@ def compare(
 ) -> Comparison:
     """Rank fits of one network by AIC and BIC, and test those that are nested.
 
-    Log-likelihoods are refined until every ranking and test is clear, but not below the Monte Carlo `error`.
+    Log-likelihoods are refined until rankings and tests are clear, but not below the Monte Carlo `error`.
     By default that is 0.03, or what 16 times the usual sampling reaches on a large network. Refining also ends
     after `time_limit` seconds.
     """
@@ -141,7 +141,7 @@ def _ratio_test(smaller: str, larger: str, small: Fit, large: Fit) -> RatioTest:
 
     statistic, df = max(2 * (large.loglik - small.loglik), 0.0), large.n_params - small.n_params
     error = 2 * math.hypot(small.loglik_error, large.loglik_error)
-    clear = bool(abs(statistic - chdtri(df, LEVEL)) >= CLEAR * error)
+    clear = bool(abs(statistic - float(chdtri(df, LEVEL))) >= CLEAR * error)
     return RatioTest(smaller, larger, statistic, error, df, float(chdtrc(df, statistic)), clear)
 
 
@@ -238,7 +238,7 @@ def _ranking(rows: list[Row]) -> Iterator[str]:
     for criterion in ("aic", "bic"):
         best, *others = sorted(rows, key=lambda row: getattr(row, criterion))
         if rivals := [row.model for row in others if _close(best, row, criterion)]:
-            yield f"By {criterion.upper()} it is too close to call between {best.model} and {listing(rivals)}."
+            yield f"By {criterion.upper()}, {best.model} and {listing(rivals)} are too close to call."
         else:
             lead = getattr(others[0], criterion) - getattr(best, criterion)
             yield f"{criterion.upper()} prefers {best.model}, by {lead:,.1f} over {others[0].model}."

@@ -38,7 +38,7 @@ def diagnose(problem: Problem, params: FloatArray, effective_size: int, is_mle: 
     problem.work.report(stage="diagnostics")
     nothing = Diagnostics([], np.empty(0), np.empty((0, 0, 0)), 0, 0.0, is_mle, effective_size)
     if not len(params):
-        return attrs.evolve(nothing, failure="No coefficient is both finite and estimated: nothing to check.")
+        return attrs.evolve(nothing, failure="No estimate is finite, so there is nothing to check.")
     observed, variance = problem.observed, problem.precision**2
     try:
         sample = _sample(settled(problem.sampler, params), params, effective_size)
@@ -138,11 +138,9 @@ class Diagnostics(Displayed):
             return f"The chains mix ({figures}) and match the observed statistics (largest gap {gap:.2f} SD)."
         size = f"by {gap:,.2f} SD" if math.isfinite(gap) else "and stay there"
         advice = (
-            "Do not rely on this fit."
-            if self._is_mle
-            else "Only a maximum likelihood estimate must match them."
+            "Do not rely on this fit." if self._is_mle else "Only a maximum likelihood estimate must match."
         )
-        return f"The chains mix ({figures}), but miss the observed statistics: {self.names[worst]} {size}. {advice}"
+        return f"The chains mix ({figures}), but miss the observed {self.names[worst]} {size}. {advice}"
 
     def to_document(self) -> dict[str, Any]:
         flags = {"mixed": self.mixed, "matched": self.matched}

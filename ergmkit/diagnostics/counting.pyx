@@ -1,4 +1,4 @@
-"""Counts over one fixed network, in memory linear in its nodes and ties, and in time that hubs do not square."""
+"""Counts over one network, in memory linear in its nodes and ties, and in time that hubs do not square."""
 
 import numpy as np
 
@@ -67,16 +67,16 @@ cdef class RankedGraph:
             ends[paths[end]] += 1
 
     def shared_partners(self, int32_t n_mode1):
-        """By number of two-paths: arcs, then ordered pairs from mode 1 and from mode 2, whose 0 is left empty.
+        """By number of two-paths: arcs, then ordered pairs from mode 1 and from mode 2, with 0 left empty.
 
-        Nodes come in the order of their lists, and keep the paths through the hubs that they share with the last.
+        Nodes come in the order of their lists, and keep the paths through hubs shared with the last.
         """
         found = np.zeros((4, self.most + 1), np.int64)
         cdef int64_t[:, ::1] counts = found
         cdef int64_t* ends = &counts[3, 0]
         cdef int32_t[:, ::1] work = np.zeros((5, self.n + 2), np.int32)
         cdef int32_t[::1] order = work[0, :self.n], spare = work[1, :self.n], keys = work[2], paths = work[3]
-        cdef int32_t i, at, place, first, size, kept, side, last_first = 0, last_size = 0
+        cdef int32_t i, at, place, first, size, kept, shortest, side, last_first = 0, last_size = 0
         with nogil:
             for i in range(self.n):
                 order[i] = i
@@ -89,7 +89,8 @@ cdef class RankedGraph:
             for place in range(self.n):
                 i, kept = order[place], 0
                 first, size = self.out_starts[i], self.out_starts[i + 1] - self.out_starts[i]
-                while kept < min(size, last_size) and self.heads[first + kept] == self.heads[last_first + kept]:
+                shortest = min(size, last_size)
+                while kept < shortest and self.heads[first + kept] == self.heads[last_first + kept]:
                     kept += 1
                 for at in range(kept, last_size):
                     self.add_paths(self.heads[last_first + at], -1, &paths[0], ends)
@@ -149,7 +150,7 @@ cdef class RankedGraph:
         cdef int64_t[:, ::1] wedges = found[1]
         cdef int64_t[:, :, ::1] triangles = found[2]
         # Each node lists only the nodes ranked before it, and no such list is longer than sqrt(2 * ties).
-        cdef int32_t[::1] starts = np.zeros(self.n + 1, np.int32), before = np.empty(self.heads.shape[0], np.int32)
+        cdef int32_t[::1] starts = np.zeros(self.n + 1, np.int32), before = np.empty_like(self.heads)
         cdef uint8_t[::1] state = np.zeros(self.n, np.uint8), states = np.empty(self.heads.shape[0], np.uint8)
         cdef int64_t[4] degree
         cdef int32_t i, j, at, other, first, second, size = 0

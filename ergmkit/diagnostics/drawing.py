@@ -42,7 +42,7 @@ def imputer(problem: Problem, params: FloatArray) -> Sampler | None:
 def measurements(
     sampler: Sampler, n: int, new_measure: Callable[[], Callable[[IntArray, FloatArray], T]]
 ) -> list[T]:
-    """A measure of the ties and statistics of at least `n` networks, one effective draw apart, chain by chain.
+    """A measure of the ties and statistics of `n` or so networks, one effective draw apart, chain by chain.
 
     Each chain has its own measure, and no network is kept. Raises Runaway.
     """

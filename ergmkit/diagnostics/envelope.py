@@ -13,18 +13,18 @@ import numpy as np
 from ergmkit.arrays import FloatArray
 
 ROOT_VARIANCE = 0.1
-"""Added to the variance of a count's root, so that a cell that is nearly always empty cannot decide the test."""
+"""Added to the variance of a count's root, so that a nearly always empty cell cannot decide the test."""
 
 
 def deviations(rows: FloatArray, counts: bool) -> FloatArray:
-    """Signed distances from the mean, in standard deviations. Counts are first made symmetric by their roots."""
+    """Signed distances from the mean, in standard deviations. Square roots make counts symmetric."""
     rows = np.sqrt(rows) if counts else rows
     floor = ROOT_VARIANCE if counts else (1e-9 * np.abs(rows).max(0)) ** 2 + 1e-300
     return np.asarray((rows - rows.mean(0)) / np.sqrt(rows.var(0) + floor))
 
 
 def adjusted_p_values(tables: Sequence[FloatArray]) -> list[FloatArray]:
-    """For each cell of these `deviations`: the chance that any cell of any table is as extreme for its table."""
+    """For each cell of these `deviations`: the chance that any cell is as extreme for its own table."""
     peaks = [np.abs(table).max(1) for table in tables]
 
     def rarity(peak: FloatArray, values: FloatArray) -> FloatArray:

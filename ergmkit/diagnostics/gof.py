@@ -1,4 +1,4 @@
-"""Goodness of fit (Hunter, Goodreau and Handcock 2008): the network against networks simulated from its fit."""
+"""Goodness of fit (Hunter, Goodreau and Handcock 2008): the data against networks simulated from a fit."""
 
 from __future__ import annotations
 
@@ -128,7 +128,7 @@ def _binned(tables: list[FloatArray]) -> tuple[list[str], FloatArray]:
         starts = np.unique(starts)
     cells, count = np.repeat(np.arange(len(starts) - 1), np.diff(starts)), len(starts) - 1
     ends = zip(starts, starts[1:] - 1, strict=False)
-    labels = [str(first) if first == last else f"{first}–{last}" for first, last in ends]  # noqa: RUF001
+    labels = [str(first) if first == last else f"{first}–{last}" for first, last in ends]
     return labels, np.array([np.bincount(cells[: len(table)], table[:end], count) for table in tables])
 
 

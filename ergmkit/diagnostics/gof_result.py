@@ -119,10 +119,9 @@ class Feature:
             *at[ordered:]
         ]
         labels = [literal(self.labels[index][:24]) for index in shown[ticks]]
-        slanted = sum(map(len, labels)) > 32
-        axes.set_xticks(
-            ticks, labels, **({"rotation": 50, "ha": "right", "rotation_mode": "anchor"} if slanted else {})
-        )  # type: ignore[arg-type]
+        axes.set_xticks(ticks, labels)
+        if sum(map(len, labels)) > 32:
+            axes.set_xticklabels(labels, rotation=50, ha="right", rotation_mode="anchor")
         axes.set_ylabel(unit.capitalize() or "Standard deviations")
         axes.set_title(self.title, size=10, color=INK, loc="left")
 
@@ -163,7 +162,7 @@ class GoodnessOfFit(Displayed):
             text = f"Misfit ({test}). The model does not reproduce the {failed[0].title.lower()}: "
             text += f"{failed[0].worst} simulated." + (others and f" It also misses on {others}.")
         if self.effective_size < LEAST_EFFECTIVE_SHARE * self.n:
-            text += f" The chains mixed slowly, so these count as only {self.effective_size:.0f} networks: raise n."
+            text += f" The chains mix slowly, so they count as only {self.effective_size:.0f} networks."
         return " ".join([text, *self.notes])
 
     def to_document(self) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ergmkit.arrays import FloatArray, IntArray
 from ergmkit.diagnostics.drawing import RAN_AWAY, imputer, measurements
@@ -115,18 +116,18 @@ def marginal_effects(fit: Fit, problem: Problem, alpha: float) -> Table:
         "Share of density",
     ]
     note = (
-        "The change in a tie's probability for each unit that it adds to the statistic, averaged over all pairs, "
-        f"with the rest of the network as observed. The density is {density:.3g}.{_imputed(completions)}"
+        "The change in a tie's probability for each unit that it adds to the statistic, averaged over all "
+        f"pairs, with the rest of the network as observed. The density is {density:.3g}.{_imputed(completions)}"
     )
     return Table("Average marginal effects", heads, list(zip(*columns, strict=True)), note, decimals=4)
 
 
-def _expit(odds: FloatArray) -> FloatArray:
+def _expit(odds: NDArray[Any]) -> FloatArray:
     return np.asarray(np.exp(-np.logaddexp(0, -odds)))
 
 
 def _delta_errors(fit: Fit, gradients: FloatArray) -> FloatArray:
-    """For rows of derivatives in the linearised model, whose slope's coefficient is the weight times the decay."""
+    """From rows of derivatives in the linearised model, where a decay acts times its term's coefficient."""
     scale = np.ones(len(fit.names))
     for curve in fit.model.curves:
         scale[curve.slope] = fit.params[curve.weight]
@@ -142,8 +143,8 @@ def _completions(problem: Problem, params: FloatArray, n_pairs: int) -> list[Int
     model = problem.model
     if model.conserved:
         raise InputError(
-            "the constraints fix the number of ties or the degrees, so the rest of the network decides each tie "
-            "and it has no probability of its own. Use odds ratios."
+            "the constraints fix the number of ties or the degrees, so the rest of the network decides "
+            "each tie and it has no probability of its own. Use odds ratios."
         )
     count = min(
         max(IMPUTED_PAIRS // max(n_pairs, model.network.n_edges, 1), FEWEST_IMPUTATIONS), MOST_IMPUTATIONS

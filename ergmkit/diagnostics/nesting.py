@@ -29,7 +29,7 @@ def same_data(first: Network, second: Network) -> bool:
 
 
 def sample_space(fit: Fit) -> frozenset[str]:
-    """Equal for two fits of one network only if their constraints are, and their log-likelihoods have one origin."""
+    """Equal for fits of one network only if their constraints and their log-likelihoods' origins are."""
     text = "".join((fit.model_options.constraints or "").split()).replace('"', "'").lstrip("~")
     parts = {part for part in text.split("+") if part and part.partition("(")[0] not in HINTS}
     return frozenset(parts | {RELATIVE_LOGLIK}.intersection(fit.notes))
@@ -78,8 +78,8 @@ def _decays(inner: Model, outer: Model) -> list[float] | None:
             fixed[term.source.partition("(")[0]] = float(name.split(".fixed.")[1])
     curved, decays = {inner.names[curve.weight] for curve in inner.curves}, []
     for curve in outer.curves:
-        term = outer.owners[curve.weight].source.partition("(")[0]
-        if (decay := 1.0 if outer.names[curve.weight] in curved else fixed.get(term)) is None:
+        word = outer.owners[curve.weight].source.partition("(")[0]
+        if (decay := 1.0 if outer.names[curve.weight] in curved else fixed.get(word)) is None:
             return None
         decays.append(decay)
     return decays

@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from ergmkit.arrays import FloatArray, IntArray
+from ergmkit.arrays import IntArray
 from ergmkit.likelihood.path import Path
 from ergmkit.problem import Problem
 from ergmkit.search.cliques import complete_network

@@ -7,6 +7,7 @@ between holds the chains near the line that joins the two ends' means.
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -72,7 +73,7 @@ class Path:
         return [self._line[position] for position in sorted(self._line)] + self._arrival
 
     def refine(self, steps: FloatArray, gap_variance: float) -> None:
-        """Add these steps to the `stations`, then halve each gap whose squared error passes `gap_variance`."""
+        """Add these steps to the `stations`, then halve gaps whose squared error passes `gap_variance`."""
         try:
             for station, more in zip(self.stations, steps, strict=True):
                 if more > 0.05 * station.steps:
@@ -106,7 +107,7 @@ class Path:
                 for position, end in enumerate((self.first, self.last)):
                     self._line[position] = self._station(position, end.networks, end.time)
                 while len(points := sorted(self._line)) <= FIRST_GAPS:
-                    for low, high in zip(points, points[1:], strict=False):
+                    for low, high in itertools.pairwise(points):
                         self._halve(low, high)
             except (Runaway, Impassable):
                 continue
@@ -159,7 +160,7 @@ class Path:
         return Station(self.sampler, params, taper, slope, starts, time, self._slowest_allowed)
 
     def _curve(self, u: float) -> tuple[FloatArray, FloatArray]:
-        """The coefficients and their derivative: on a line under a penalty, and otherwise on a Hermite cubic."""
+        """The coefficients and their derivative: on a line under a penalty, else on a Hermite cubic."""
         turn, (leaving, arriving) = self.last.params - self.first.params, self._bends * (not self._firmness)
         params = self.first.params + u * turn + u * (1 - u) * ((1 - u) * leaving - u * arriving)
         return params, turn + (1 - u) * (1 - 3 * u) * leaving - u * (2 - 3 * u) * arriving

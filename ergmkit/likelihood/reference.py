@@ -17,7 +17,7 @@ from ergmkit.work import Work
 
 
 def released(problem: Problem, params: FloatArray) -> tuple[Problem, FloatArray]:
-    """The problem with every coefficient free that the path must move, and their fitted values, some infinite.
+    """The problem with all coefficients free that the path moves, and their fitted values, some infinite.
 
     It always counts edges, so that the simple end can have the density of the data.
     """

@@ -44,7 +44,8 @@ fit, seconds = timed(ergmx.ergm, init=job["coef"])
 degrees = ["idegree", "odegree"] if job["directed"] else ["degree"]
 tables = [*degrees, "espartners", "dspartners", "distance", "model"]
 gof, gof_seconds = timed(ergmx.gof, job["coef"], nsim=400, n_chains=1, stats=tables, interval=job["interval"])
-print(json.dumps([seconds - without, fit.loglik, fit.loglik_se, gof_seconds, gof["model"].simulated.tolist()]))
+draws = gof["model"].simulated.tolist()
+print(json.dumps([seconds - without, fit.loglik, fit.loglik_se, gof_seconds, draws]))
 """
 
 
@@ -79,7 +80,7 @@ def against_ergmx(case, seed):
 
 def large(n):
     """Three ties a node, simulated with gwesp."""
-    formula, params = "edges + gwesp(0.5, fixed=TRUE)", np.array([np.log(5 / n), np.log(n) / 3 - 0.9])
+    formula, params = "edges + gwesp(0.5, fixed=TRUE)", np.array([np.log(4.5 / n), np.log(n) / 3 - 1.8])
     ties = np.random.default_rng(1).integers(n, size=(3 * n, 2))
     network = Network(
         [str(node) for node in range(n)], tidy_pairs(ties[ties[:, 0] != ties[:, 1]], False), False
@@ -92,7 +93,7 @@ def large(n):
         2**20 if sys.platform == "darwin" else 2**10
     )
     print(
-        f"{n:,} nodes, {network.n_edges:,} ties: goodness of fit {gof_seconds:.1f} s (p = {gof.p_value:.2f}), "
+        f"{n:,} nodes, {network.n_edges:,} ties: gof {gof_seconds:.1f} s (p = {gof.p_value:.2f}), "
         f"log-likelihood {seconds:.1f} s (error {error:.2f}), peak {megabytes:.0f} MB",
         flush=True,
     )

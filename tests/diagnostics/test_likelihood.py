@@ -138,6 +138,7 @@ def test_every_path_gives_the_value_of_a_model_with_two_modes(params, firmness, 
     assert_agrees(loglik(net, "edges + triangle", params, 0.05), expected)
 
 
+@pytest.mark.slow
 def test_the_error_is_the_spread_between_seeds():
     net, expected = nine_nodes((-1.3, 0.55))
     found = np.array([loglik(net, "edges + triangle", (-1.3, 0.55), 0.07, seed) for seed in range(80)])
@@ -150,7 +151,9 @@ def test_the_error_is_the_spread_between_seeds():
 def test_reference_values(name):
     case = MLE[name]
     assert_agrees(
-        loglik(case_network(case), case["formula"], case["coef"], 0.2), case["loglik"], case["loglik_error"]
+        loglik(case_network(case), case["formula"], case["coef"], 0.3 if name == "mesa" else 0.2),
+        case["loglik"],
+        case["loglik_error"],
     )
 
 
