@@ -12,6 +12,7 @@ import numpy as np
 from ergmkit.arrays import BoolArray, FloatArray
 from ergmkit.checks import Examination, check_offsets, examine
 from ergmkit.checks.recentring import Recentred, basis_of
+from ergmkit.checks.unobserved import false_boundaries, hidden_boundary
 from ergmkit.contracts import Estimate, Estimator, NoEstimate, Status
 from ergmkit.curved import DecaySearch, holding_decays, jacobian
 from ergmkit.errors import InputError
@@ -66,9 +67,7 @@ def estimate(problem: Problem, estimator: Estimator) -> Outcome:
     try:
         problem = _with_data(problem)
         examined = _examine(problem, not estimator.always_finite)
-        if examined.obstacle:
-            return _without_errors(problem.model, None, "no-estimate", examined.obstacle)
-        return _outcome(problem.model, examined, *_fit(examined, estimator))
+        return _fit_checked(problem.model, examined, estimator)
     except NoEstimate as ending:
         return _without_errors(problem.model, None, ending.estimate.status, ending.estimate.message)
     except (Stopped, KeyboardInterrupt) as stop:
@@ -104,6 +103,23 @@ def _examine(problem: Problem, limits: bool) -> Examination:
     if given is not None and isinstance(problem.model, Recentred):
         problem = attrs.evolve(problem, start=Given(problem.model.own(given)))
     return attrs.evolve(found, problem=problem, pins=pins)
+
+
+def _fit_checked(shown: Model, examined: Examination, estimator: Estimator) -> Outcome:
+    """With unobserved pairs, a fit can show that the checks put a boundary in the wrong place."""
+    may_release = True
+    while not examined.obstacle:
+        model, found = _fit(examined, estimator)
+        revised = None
+        if estimator.maximises_likelihood and model.given_observed:
+            revised = hidden_boundary(examined, model, found)
+            if revised is None and may_release and found.status == "converged":
+                false = false_boundaries(examined.problem.derive(model=model), found.params, examined.pins)
+                revised = examined.without(false) if false.any() else None
+        if revised is None:
+            return _outcome(shown, examined, model, found)
+        examined, may_release = revised, False
+    return _without_errors(shown, None, "no-estimate", examined.obstacle)
 
 
 def _fit(examined: Examination, estimator: Estimator) -> tuple[Model, Estimate]:

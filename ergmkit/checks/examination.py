@@ -35,6 +35,18 @@ class Examination:
         rest = "The others are fitted in that limit." if len(model.free) and np.isinf(self.pins).any() else ""
         return " ".join(filter(None, [wording.extremes(model, self.pins), silent, rest]))
 
+    def with_pins(self, more: FloatArray) -> Examination:
+        pins = self.pins + more
+        pins[[curve.slope for curve in self.problem.model.curves if more[curve.weight]]] = np.nan
+        return Examination(_pinned(self.problem, pins), pins)
+
+    def without(self, released: BoolArray) -> Examination:
+        """With these pins taken out again, and the decays of their terms estimated."""
+        model, pins = self.problem.model, np.where(released, 0.0, self.pins)
+        pins[[curve.slope for curve in model.curves if released[curve.weight]]] = 0.0
+        model = attrs.evolve(model, fixed=np.where(released, np.nan, model.fixed))
+        return Examination(self.problem.derive(model=model), pins)
+
 
 def examine(problem: Problem, limits: bool = True) -> Examination:
     """Raises InputError if the model could not be estimated from any data. Without `limits`, seeks only that."""
