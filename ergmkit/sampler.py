@@ -9,10 +9,11 @@ from typing import TypeVar
 import numpy as np
 
 from ergmkit.arrays import FloatArray, IntArray
-from ergmkit.chains import Pins, Taper, edges_of, new_chain
+from ergmkit.chains import Pins, Taper, new_chain
 from ergmkit.contracts import Tuner
 from ergmkit.engine.chain import Chain
 from ergmkit.model import Model
+from ergmkit.network.network import key_pairs
 from ergmkit.sample import Sample
 from ergmkit.scale import Scale
 from ergmkit.work import Work
@@ -22,7 +23,7 @@ T = TypeVar("T")
 N_CHAINS = 4
 DRAWS_PER_EFFECTIVE = 5
 BURN_IN = 2.5
-"""In effective draws: what is left of the start is then about exp(-5)."""
+"""In effective draws: what is left of the start is then about exp(-5). A short move needs less."""
 STEPS_WORTH_A_THREAD = 20_000
 ATTEMPTS_PER_DRAW = 8
 
@@ -64,14 +65,14 @@ class Sampler:
     def interval(self) -> int:
         return math.ceil(self.time / DRAWS_PER_EFFECTIVE)
 
-    def save(self) -> list[IntArray]:
-        """The ties of each chain."""
-        return [edges_of(chain) for chain in self.chains]
+    def save(self, only_free: bool = False) -> list[IntArray]:
+        """The ties of each chain. The free ones are all that `place` needs."""
+        return [key_pairs(chain.keys(only_free)) for chain in self.chains]
 
     def place(self, networks: Sequence[IntArray]) -> None:
-        """Move the first chains to these ties."""
+        """Move the first chains to the free ties among these."""
         for chain, edges in zip(self.chains, networks, strict=False):
-            chain.set_edges(edges)
+            chain.set_edges(edges[self.model.space.contains(edges)], only_free=True)
         self.latest = None
 
     def tune(self, params: FloatArray, taper: Taper | None = None) -> None:
@@ -112,13 +113,16 @@ class Sampler:
         """
         latest = self.latest
         if latest is None or latest.taper is not taper or not np.array_equal(latest.params, params):
+            burn_in = BURN_IN
+            if latest and latest.taper is taper:
+                burn_in = min(0.6 * latest.metric.length(params - latest.params), BURN_IN)
             self._settle_pins(params, taper)
             self.tune(params, taper)
-            burn, length = round(BURN_IN * DRAWS_PER_EFFECTIVE), self._length(effective_size)
+            burn, length = round(burn_in * DRAWS_PER_EFFECTIVE), self._length(effective_size)
             draws = self.run(burn + length, self.interval)[:, burn:]
             latest = Sample(params, draws, self.interval, self.scale.matrix, taper)
         most_steps = patience * effective_size * self.time
-        while latest.effective_size < 0.6 * effective_size and 1.5 * latest.steps < most_steps:
+        while latest.effective_size < 0.5 * effective_size and 1.5 * latest.steps < most_steps:
             wanted = latest.steps * min(effective_size / latest.effective_size, 4)
             latest = self.extend(latest, min(wanted, most_steps) - latest.steps)
         self.latest = latest

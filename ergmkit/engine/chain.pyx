@@ -3,14 +3,26 @@
 import numpy as np
 
 from cpython.time cimport monotonic
-from libc.math cimport INFINITY, exp, fabs
+from libc.math cimport INFINITY, M_LN2, fabs
 from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.string cimport memcpy
 
 from ergmkit.abi cimport Change, Graph, Move, ProposalKernel, Rng, has_tie, random_uniform
 from ergmkit.engine.state cimport State, add_changes, clear_changes
 
 cdef int64_t STEPS_BETWEEN_CLOCK_READS = 512
 cdef double SECONDS_BETWEEN_TICKS = 0.05
+
+
+cdef inline double quick_log(double x) noexcept nogil:
+    """To 1e-9, and the same on every platform: x = 2^k m with m near 1, and log m = 2 atanh((m - 1) / (m + 1))."""
+    cdef int64_t bits, power
+    memcpy(&bits, &x, 8)
+    power = (bits - 0x3FE6A09E667F3BCDLL) >> 52     # the constant is the bits of sqrt(1/2)
+    bits -= power * (1LL << 52)
+    memcpy(&x, &bits, 8)
+    cdef double z = (x - 1) / (x + 1), square = z * z, fourth = square * square
+    return power * M_LN2 + z * (2 + 2.0 / 3 * square + fourth * (2.0 / 5 + 2.0 / 7 * square + 2.0 / 9 * fourth))
 
 
 cdef class Chain(State):
@@ -98,8 +110,10 @@ cdef class Chain(State):
         cdef double sign, rise = 0
         move.size, move.ratio, move.long_tails, move.long_heads = 0, 1, move.tails, move.heads
         self.proposal.propose(graph, &self.rng, &move)
-        if not move.size:
+        if not (move.size and move.ratio > 0):
             return
+        # Drawn first, so that the processor works on it alongside the change statistics.
+        cdef double threshold = quick_log(random_uniform(&self.rng) / move.ratio)
         clear_changes(&self.tally)
         while True:
             i, j = move.long_tails[at], move.long_heads[at]
@@ -113,7 +127,7 @@ cdef class Chain(State):
             at += 1
         if self.tapered:
             rise = self.penalty_change()
-        if random_uniform(&self.rng) < move.ratio * exp(self.tally.changes.score - rise):
+        if self.tally.changes.score - rise > threshold:
             self.accepted += 1
             self.apply_changes()
             self.toggle(i, j, present)

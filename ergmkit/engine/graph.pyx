@@ -272,14 +272,17 @@ cdef class GraphStore:
     def n_free_ties(self):
         return self.graph.free_ties.size
 
-    def keys(self):
+    def keys(self, bint only_free=False):
         """The ties as sorted `pair_keys`."""
-        found = np.empty(self.graph.n_ties, np.int64)
+        cdef const Graph* graph = &self.graph
+        found = np.empty(graph.free_ties.size if only_free else graph.n_ties, np.int64)
         cdef int64_t[::1] view = found
-        cdef int32_t number, size = 0
-        for number in range(self.graph.spare_ties.capacity):
-            if self.graph.ties[number].tail >= 0:
-                view[size] = <int64_t> self.graph.ties[number].tail << 32 | self.graph.ties[number].head
+        cdef const Tie* tie
+        cdef int32_t at, size = 0
+        for at in range(graph.free_ties.size if only_free else graph.spare_ties.capacity):
+            tie = &graph.ties[graph.free_ties.items[at] if only_free else at]
+            if tie.tail >= 0:
+                view[size] = <int64_t> tie.tail << 32 | tie.head
                 size += 1
         found.sort()
         return found

@@ -110,10 +110,10 @@ cdef class State(GraphStore):
             self.check()
             PyErr_CheckSignals()
 
-    def set_edges(self, edges):
-        """Move to the network with exactly these distinct ties."""
+    def set_edges(self, edges, only_free=False):
+        """Move to the network with exactly these distinct ties, or these free ties beside the fixed ones."""
         if self.graph.n_ties:
-            now, wanted = self.keys(), pair_keys(self.ordered(edges))
+            now, wanted = self.keys(only_free), pair_keys(self.ordered(edges))
             self.toggle_pairs(key_pairs(np.setdiff1d(now, wanted, assume_unique=True)))
             edges = key_pairs(np.setdiff1d(wanted, now, assume_unique=True))
         self.toggle_pairs(edges)

@@ -86,7 +86,7 @@ class Ascent:
         return max(300_000, 100 * min(self._time, self.sampler.quickest_time))
 
     def mark(self) -> None:
-        self._networks, self._time = self.sampler.save(), self.sampler.time
+        self._networks, self._time = self.sampler.save(only_free=True), self.sampler.time
 
     def retreat(self) -> None:
         self.sampler.place(self._networks)
@@ -174,7 +174,9 @@ class Ascent:
         """
         radius = self._reach(here, radius)
         step = here.step(radius)
-        there = self.pilot(here.params + step, size, here.sample.taper)
+        # A point that is sure to be far from the solution only has to show the direction.
+        far = here.distance - radius > NEAR or here.distance > 5 * NEAR
+        there = self.pilot(here.params + step, size * (0.7 if far else 1), here.sample.taper)
         spread = math.sqrt(np.sum(self.problem.scale.metric.inverse * here.sample.covariance))
         predicted = radius * (here.distance - radius / 2)
         gained = step @ (here.score + there.score) / 2

@@ -95,13 +95,12 @@ class Probe:
         if np.isinf(model.columns).any():
             yield from (self._push(self.params, bias) for bias in (1.0, -1.0))
             return
-        fixed = model.network.edges[~space.contains(model.network.edges)]
         # The time in a small model's mode is cheap to measure, and one measurement is very rough.
         for _ in range(3 if space.size < 100 else 1):
-            yield sampler.place([fixed])
+            yield sampler.place([model.network.edges[:0]])
             if space.size <= MOST_PAIRS_TO_FILL or self._complete_is_in_doubt():
                 sampler.most_ties = space.size
-                yield sampler.place([np.vstack([fixed, space.pairs()])])
+                yield sampler.place([space.pairs()])
             else:
                 yield self._push(self.params, 1.0)
                 yield sampler.place([self._with_hubs()])

@@ -16,6 +16,7 @@ from ergmkit.search.ascent import MIXED, NEAR, Ascent, Point, information
 
 CLOSE = 0.3
 """Standard errors from the estimate within which a sample is as good as one drawn at it."""
+SHORT = 100
 LEAST_SIZE = 100
 """Effective draws for standard errors that are good to about 7%."""
 MOST_R_HAT = 1.1
@@ -111,9 +112,7 @@ class Refinement:
                 break
             self._report(growth)
             # Most of the steps are kept for when the estimate has stopped moving.
-            self._add(
-                self.steps * (min(math.sqrt(growth), 5) - 1 if growth > 6 else max(1.08 * growth - 1, 0.15))
-            )
+            self._add(self.steps * (min(0.4 * growth, 4) if growth > 4 else max(1.02 * growth - 1, 0.08)))
         raise self.ascent.astray(self.points[-1].sample)
 
     def _discordant(self) -> bool:
@@ -141,7 +140,9 @@ class Refinement:
 
     def _add(self, steps: float) -> None:
         ascent, last = self.ascent, self.points[-1]
-        if self.solution.solved and self._offset(last) < CLOSE and ascent.sampler.latest is last.sample:
+        # A few more steps are added to the last sample, as a short one says little about its own error.
+        short = steps < SHORT * ascent.sampler.time and self._offset(last) < CLOSE
+        if self.solution.solved and short and ascent.sampler.latest is last.sample:
             self.points.pop()
             point = ascent.point(ascent.sampler.extend(last.sample, steps))
         else:

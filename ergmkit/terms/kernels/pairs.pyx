@@ -1,4 +1,7 @@
-"""Changes that depend on the pair alone, or on the pair and its reverse. A code or column of -1 is none."""
+"""Changes that depend on the pair alone, or on the pair and its reverse. A code or column of -1 is none.
+
+Emitting a zero costs less than a branch that the processor cannot predict.
+"""
 
 from libc.math cimport fabs, pow, sqrt
 from libc.stdint cimport int32_t, int64_t
@@ -24,9 +27,7 @@ cdef class EndValues(TermKernel):
         self.tails, self.heads = tails, heads
 
     cdef void change(self, Graph* graph, int32_t i, int32_t j, bint present, Changes* out) noexcept nogil:
-        cdef double value = self.tails[i] + self.heads[j]
-        if value != 0:
-            emit(out, 0, value)
+        emit(out, 0, self.tails[i] + self.heads[j])
 
 
 cdef class EndColumns(TermKernel):
@@ -37,10 +38,8 @@ cdef class EndColumns(TermKernel):
         self.tails, self.heads = tails, heads
 
     cdef void change(self, Graph* graph, int32_t i, int32_t j, bint present, Changes* out) noexcept nogil:
-        if self.tails[i] >= 0:
-            emit(out, self.tails[i], 1)
-        if self.heads[j] >= 0:
-            emit(out, self.heads[j], 1)
+        emit(out, max(self.tails[i], 0), self.tails[i] >= 0)
+        emit(out, max(self.heads[j], 0), self.heads[j] >= 0)
 
 
 cdef class Match(TermKernel):
@@ -52,8 +51,7 @@ cdef class Match(TermKernel):
 
     cdef void change(self, Graph* graph, int32_t i, int32_t j, bint present, Changes* out) noexcept nogil:
         cdef int32_t code = self.codes[i]
-        if (code == self.codes[j]) & (code >= 0):
-            emit(out, code * self.stride, 1)
+        emit(out, max(code, 0) * self.stride, (code == self.codes[j]) & (code >= 0))
 
 
 cdef class Mixing(TermKernel):
@@ -97,12 +95,10 @@ cdef class Gap(TermKernel):
 
     cdef void change(self, Graph* graph, int32_t i, int32_t j, bint present, Changes* out) noexcept nogil:
         cdef double gap = self.values[i] - self.values[j], factor = self.factors[gap > 0]
-        if gap == 0 or factor == 0:
-            return
         gap = fabs(gap)
         if self.power == 2:
             gap *= gap
-        elif self.power != 1:
+        elif self.power != 1 and gap != 0:
             gap = 1 if self.power == 0 else sqrt(gap) if self.power == 0.5 else pow(gap, self.power)
         emit(out, 0, factor * gap)
 
