@@ -5,7 +5,7 @@ import pytest
 from cases import case_network, load_cases
 from scipy.optimize import minimize
 from scipy.special import logsumexp
-from small import PATH, every_network, fit, network, problem
+from tiny import PATH, every_network, fit, network, problem
 
 import ergmkit as ek
 
@@ -34,7 +34,7 @@ def test_karate_agrees_with_r_from_any_start(start):
 
 @pytest.mark.parametrize(("estimator", "tolerance"), [("exact", 1e-3), ("mcmle", 0.3)])
 def test_the_curved_likelihood_is_maximised(estimator, tolerance):
-    net = network(6, [(0, 1), (0, 2), (1, 2), (0, 3), (1, 3), (3, 4), (2, 5), (4, 5), (3, 5), (0, 4)][:8])
+    net = network(6, [(0, 1), (0, 2), (1, 2), (0, 3), (1, 3), (3, 4), (2, 5), (4, 5)])
     counted = problem(net, "edges + esp(1:4)")
     values, counts = np.unique(every_network(counted.model)[1], axis=0, return_counts=True)
 

@@ -7,7 +7,7 @@ import math
 import numpy as np
 import pytest
 from cases import REFERENCE
-from small import PATH, check, every_network, fit, network, problem, true_verdict
+from tiny import PATH, check, every_network, fit, network, problem, true_verdict
 
 import ergmkit as ek
 from ergmkit.checks import examine

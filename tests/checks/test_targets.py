@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from small import fit, network
+from tiny import fit, network
 
 import ergmkit as ek
 

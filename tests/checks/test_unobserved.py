@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 from scipy.special import logsumexp
-from small import every_network, fit, network, problem
+from tiny import every_network, fit, network, problem
 
 from ergmkit.network.network import pair_keys
 
