@@ -95,10 +95,9 @@ class PseudoEstimator(Estimator):
         model = problem.model
         large = model.n_free_ties > MOST_TIES_SIMULATED or model.space.size > MOST_PAIRS_SIMULATED
         if large and self.covariance == "sandwich" and self.draws is None:
-            advice = "To simulate, give the estimator the option draws = 200."
-            return _without_simulation(
-                problem, params, "the network is too large to simulate unasked", advice
-            ), ""
+            reason, advice = "the network is large", "To simulate, give the estimator the option draws = 200."
+            message = "Standard errors come from the data alone: no simulation has checked the model."
+            return _without_simulation(problem, params, reason, advice), message
         draws = self.draws or max(math.ceil(0.5 / problem.precision**2), LEAST_DRAWS, 4 * len(params))
         if draws <= len(params):
             raise InputError(f"draws must be more than the {len(params)} coefficients, not {draws}.")

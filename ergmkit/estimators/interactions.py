@@ -45,9 +45,10 @@ def interaction_sandwich(problem: Problem, params: FloatArray) -> FloatArray | N
         covariance = bread + (total + total.T) / (2 * len(diagonals))
         # The relative error of a standard error is half that of its variance.
         error = np.std(diagonals, axis=0) / np.sqrt(len(diagonals)) / 2
-        if (error < problem.precision * covariance.diagonal()).all():
+        variances = covariance.diagonal()
+        if (error < problem.precision * variances).all() or (variances < -6 * error).any():
             break
-    settled = (error < max(problem.precision, 0.15) * covariance.diagonal()).all()
+    settled = (error < max(problem.precision, 0.15) * variances).all()
     return covariance if settled and not Metric(covariance).singular else None
 
 

@@ -24,12 +24,13 @@ MOST_DISTANCE = 1.0
 class RaoBlackwellMple(Estimator):
     """The mean MPLE of networks annealed to the observed statistics, which are no uniform sample."""
 
-    replicates: int = attrs.field(default=200)
+    replicates: int | None = attrs.field(default=None)
+    """By default 1 / precision^2, as annealed MPLEs spread by less than a standard error."""
     origin: Origin = "erdos-renyi"
 
     @replicates.validator
-    def _enough(self, field: object, value: int) -> None:
-        if value < 2:
+    def _enough(self, field: object, value: int | None) -> None:
+        if value is not None and value < 2:
             raise InputError(f"replicates must be 2 or more, not {value}.")
 
     def fit(self, problem: Problem) -> Estimate:
@@ -37,12 +38,13 @@ class RaoBlackwellMple(Estimator):
             return logistic_estimate(problem)
         if problem.given_observed:
             raise InputError("rao-blackwell-mple needs the statistics of a network without unobserved pairs.")
-        cloud = mple_cloud(problem, Schedule(self.origin), self.replicates)
+        count = self.replicates or max(math.ceil(problem.precision**-2), 10)
+        cloud = mple_cloud(problem, Schedule(self.origin), count)
         finite = cloud.params[cloud.finite]
-        infinite = self.replicates - len(finite)
+        infinite = count - len(finite)
         details = {"infinite": infinite, "largest_annealing_distance": cloud.distances.max()}
-        counted = f"{infinite:,} of the {self.replicates:,} annealed networks have an infinite MPLE"
-        if len(finite) < max(self.replicates / 2, 2):
+        counted = f"{infinite:,} of the {count:,} annealed networks have an infinite MPLE"
+        if len(finite) < max(count / 2, 2):
             message = f'{counted}. Try estimator = "firth".'
             return Estimate(cloud.params.mean(0), status="no-estimate", message=message, details=details)
         params, error = finite.mean(0), finite.std(0, ddof=1) / math.sqrt(len(finite))

@@ -209,7 +209,8 @@ def test_a_series_of_files_may_differ_in_its_levels(tmp_path):
             "id,g\n" + "".join(f"{i},{g}\n" for i, g in enumerate(groups, 1))
         )
     (tmp_path / "more.csv").write_text("from,to\n1,2\n2,3\n3,4\n1,5\n2,5\n")
-    head = '[network]\nfile = "ties.csv"\nnodes = "a.csv"\ndirected = false\n[model]\nformula = "%s"\n[study]\nkind = "series"\n'
+    head = '[network]\nfile = "ties.csv"\nnodes = "a.csv"\ndirected = false\n'
+    head += '[model]\nformula = "%s"\n[study]\nkind = "series"\n'
 
     def run(formula, keys):
         (tmp_path / "spec.toml").write_text(head % formula + keys)
