@@ -1,7 +1,5 @@
 """Small networks, and what enumeration says about the existence of their estimates."""
 
-import itertools
-
 import numpy as np
 from scipy.optimize import linprog
 

@@ -117,8 +117,10 @@ class Evidence:
         def sums(coefficients: FloatArray) -> Sums:
             if not self.has_toggles:
                 return found.sums(coefficients)
-            both = zip(found.sums(coefficients), self.problem.design.sums(coefficients), strict=True)
-            return Sums(*map(sum, both))
+            own, toggles = found.sums(coefficients), self.problem.design.sums(coefficients)
+            return Sums(
+                own.loglik + toggles.loglik, own.score + toggles.score, own.information + toggles.information
+            )
 
         fixed = np.zeros(len(self.model.columns) + 1)
         fixed[free] = np.nan

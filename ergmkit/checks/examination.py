@@ -49,13 +49,14 @@ class Examination:
 
 
 def examine(problem: Problem, limits: bool = True) -> Examination:
-    """Raises InputError if the model could not be estimated from any data. Without `limits`, seeks only that."""
+    """Raises InputError if no data could estimate the model. Without `limits`, looks only for that."""
     pins = np.zeros(len(problem.model.names))
     while len((model := problem.model).free):
         evidence, declared = Evidence(problem), _at_declared_bounds(problem)
-        if well_conditioned(evidence.gram()):
-            if not limits or (not declared.any() and evidence.surrounds(evidence.fit())):
-                break
+        if well_conditioned(evidence.gram()) and (
+            not limits or (not declared.any() and evidence.surrounds(evidence.fit()))
+        ):
+            break
         constant, extreme = _single_statistics(evidence, declared, limits)
         limiting = bool(np.isinf(pins).any())
         if not limiting:
@@ -95,7 +96,7 @@ def _single_statistics(
     lower, upper = (bounds[model.free] for bounds in declared_bounds(model))
     constant, extreme = lower == upper, np.zeros(len(declared))
     known = np.array(evidence.signs())
-    for column in np.flatnonzero(~known.all(axis=0) & ~constant):
+    for column in np.flatnonzero(~known.all(axis=0) & ~constant).tolist():
         axis = np.eye(1, len(declared), column)[0]
         settled = declared[column] and not evidence.is_complete_for(axis) and evidence.has_toggles
         if settled and limits and not model.constraints:
@@ -103,10 +104,10 @@ def _single_statistics(
             continue
         moves = known[:, column]
         for side, sign in enumerate((-1.0, 1.0)):
-            if not moves[side] and sign != declared[column] and (limits or not moves.any()):
-                if evidence.refutes(sign * axis):
-                    known = np.array(evidence.signs())
-                    moves = known[:, column]
+            in_doubt = not moves[side] and sign != declared[column] and (limits or not moves.any())
+            if in_doubt and evidence.refutes(sign * axis):
+                known = np.array(evidence.signs())
+                moves = known[:, column]
         constant[column] = not moves.any()
         reached = evidence.problem.observed[column] == model.observed[model.free[column]]
         if limits and reached and moves.sum() == 1:

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator
 from functools import cached_property
 
+import attrs
 import numpy as np
 
 from ergmkit.arrays import FloatArray, IntArray
@@ -68,7 +69,7 @@ class Explorer:
     def _given(self) -> Explorer | None:
         """With unobserved pairs, the data go as far as the best way of filling them in."""
         given = self.model.given_observed
-        return given and Explorer(self.problem.derive(model=given, seed=0))
+        return Explorer(attrs.evolve(self.problem, model=given)) if given else None
 
     def _climb(self, direction: FloatArray, steps: int) -> Iterator[FloatArray]:
         """The draws of each stage of several annealing runs. The chain is left where the stage ended."""

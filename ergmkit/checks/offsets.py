@@ -26,7 +26,7 @@ def check_offsets(problem: Problem) -> None:
     _refuse_pairs(model, ties, doubtful, "forbids the observed tie")
     evidence = Evidence(attrs.evolve(problem, model=freed(model, doubtful), targets=None))
     falls, rises = evidence.signs()
-    for place, column in enumerate(np.flatnonzero(doubtful)):
+    for place, column in enumerate(np.flatnonzero(doubtful).tolist()):
         sign = np.sign(model.fixed[column])
         if (rises if sign > 0 else falls)[place] or evidence.refutes(sign * np.eye(1, len(falls), place)[0]):
             if model.space.size <= MOST_PAIRS_TO_LIST:
@@ -41,7 +41,9 @@ def _refuse_pairs(model: Model, pairs: IntArray, columns: BoolArray, verb: str) 
         place, network = int(broken.any(axis=0).argmax()), model.network
         link, wrong = " -> " if network.directed else " -- ", pairs[broken[:, place]]
         names = listing((link.join(str(network.ids[end]) for end in pair) for pair in wrong), 5)
-        raise _impossible(model, np.flatnonzero(columns)[place], f"{verb}{'s' * (len(wrong) > 1)} {names}")
+        raise _impossible(
+            model, int(np.flatnonzero(columns)[place]), f"{verb}{'s' * (len(wrong) > 1)} {names}"
+        )
 
 
 def _impossible(model: Model, column: int, cause: str) -> InputError:

@@ -30,14 +30,15 @@ class Recentred(Model):
             parts = side_by_side([model.terms[other] for other in needed])
             mixed = mapped(parts, columns[np.isin(owner, needed)], term.names)
             terms[index] = attrs.evolve(mixed, source=term.source, lower=-np.inf, upper=np.inf)
-        return cls(**fields | {"terms": tuple(terms)}, basis=basis)
+        fields["terms"] = tuple(terms)
+        return cls(**fields, basis=basis)
 
     def reported(self, params: FloatArray) -> FloatArray:
         return _times(self.basis, Model.reported(self, params))
 
     def own(self, reported: FloatArray) -> FloatArray:
         """The formula's coefficients, one for each name, as those of these statistics."""
-        return _times(np.linalg.inv(self.basis), reported)
+        return _times(np.linalg.inv(self.basis).astype(float), reported)
 
     def with_decays(self, decays: Sequence[float]) -> Model:
         return Recentred.of(Model.with_decays(self, decays), self.basis)

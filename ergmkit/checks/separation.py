@@ -1,4 +1,4 @@
-"""A combination of statistics that no network pushes further than the observed one does, by cutting planes."""
+"""A combination of statistics in which no network passes the observed one, found by cutting planes."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ SLACK = 1e-9
 
 
 def find_face(evidence: Evidence) -> FloatArray | None:
-    """The outward normal of a face of the convex hull on which the observed statistics lie, if there is one."""
+    """The outward normal of a face of the convex hull on which the observed statistics lie, if any."""
     # Newton's last step is a rough normal, often enough to find networks beyond it without loading SciPy.
     guesses = 0 if evidence.is_complete_for(np.ones(len(evidence.model.free))) else GUESSES
     while not evidence.surrounds(fit := evidence.fit()):
@@ -48,7 +48,7 @@ def _supporting_normal(evidence: Evidence) -> FloatArray | None:
             limits,
             options={"primal_feasibility_tolerance": 1e-10},
         )
-        if solved.status != 0:
+        if solved.x is None:
             return None
         normal = solved.x[: len(scale)] - solved.x[len(scale) :]
         normal[np.abs(normal) < 1e-11 * np.abs(normal).max()] = 0.0

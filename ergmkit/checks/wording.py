@@ -68,8 +68,8 @@ def collinear_in_the_limit(model: Model, relation: FloatArray, pins: FloatArray)
 
 def extreme_in_the_limit(model: Model, signs: FloatArray, pins: FloatArray) -> str:
     return (
-        f"No finite estimate exists. {extremes(model, pins)} Among the networks that remain, the observed one "
-        f"is also extreme in {sources(model, signs)}, so these coefficients run off together. {FIRTH}"
+        f"No finite estimate exists. {extremes(model, pins)} Among the networks that remain, the observed "
+        f"one is also extreme in {sources(model, signs)}, so the coefficients run off together. {FIRTH}"
     )
 
 
@@ -79,9 +79,9 @@ def separated(model: Model, normal: FloatArray, proved: bool, targets: bool) -> 
     none = "no network has" if proved else "a search found no network with"
     if targets:
         return (
-            f"No finite estimate exists: {none} a {word} value of {combination(model, normal)} than the targets "
-            f"have, so they lie at or past the edge of what {sources(model, normal)} can reach together. "
-            "Move the targets inwards."
+            f"No finite estimate exists: {none} a {word} value of {combination(model, normal)} than the "
+            f"targets have, so they lie at or past the edge of what {sources(model, normal)} can reach "
+            "together. Move the targets inwards."
         )
     return (
         f"No finite estimate exists: {none} a {word} value of {combination(model, normal)} than the observed "

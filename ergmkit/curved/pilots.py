@@ -62,7 +62,7 @@ def pseudolikelihood_step(problem: Problem, slopes: IntArray) -> Estimate:
 
 
 def likelihood_step(problem: Problem, slopes: IntArray, hasty: bool) -> tuple[Estimate, Warm]:
-    """Raises NoEstimate if there is no fit with the decays held or, if `hasty`, at the first runaway chain."""
+    """Raises NoEstimate if the fit with the decays held fails or, if `hasty`, at the first runaway chain."""
     start = problem.start
     if not isinstance(start, Warm):
         start = _held(problem, slopes, lambda held: held.start.find(held))
@@ -75,9 +75,9 @@ def likelihood_step(problem: Problem, slopes: IntArray, hasty: bool) -> tuple[Es
         start = _held(problem, slopes, _climb)
         problem = start.problem(problem, problem.model)
         point = _settle(problem, start, slopes)
-    # At a large decay the statistics are so nearly collinear that the sample's usual floor would hide the step.
+    # At a large decay the statistics are so nearly collinear that the usual floor would hide the step.
     plain = Metric(point.sample.covariance, 1e-14)
-    metric = information(plain, point.given and point.given.covariance, MOST_MISSING_INFORMATION)
+    metric = information(plain, point.given.covariance if point.given else None, MOST_MISSING_INFORMATION)
     metric = point.metric if plain.singular else metric
     noise = np.sqrt(metric.inverse.diagonal() / point.sample.effective_size)
     warm = attrs.evolve(start, networks=problem.sampler.save(), time=problem.sampler.time)

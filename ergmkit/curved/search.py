@@ -5,7 +5,6 @@ At a slope of 0 the linear model's estimating equation is the curved one's, so t
 
 from __future__ import annotations
 
-
 from collections.abc import Callable
 
 import attrs
@@ -169,8 +168,9 @@ class DecaySearch:
         self.decays = first
 
     def _forget(self) -> None:
-        self._limits = np.full(len(self.decays), LONGEST_MOVE)
-        self._moves, self._shifts = np.zeros((2, len(self.decays)))
+        self._limits: FloatArray = np.full(len(self.decays), LONGEST_MOVE)
+        self._moves: FloatArray = np.zeros(len(self.decays))
+        self._shifts: FloatArray = np.zeros(len(self.decays))
 
     def _bind(self) -> Problem:
         self.rounds += 1
@@ -224,7 +224,7 @@ class DecaySearch:
         self.decays = decays
 
     def _admissible(self, decays: FloatArray, scoring: Scoring) -> FloatArray:
-        """At its lowest decay a statistic may be extreme, as gwdegree is without isolates: then creep up on it."""
+        """Only creep up on a lowest decay at which the statistic is extreme, as gwdegree may be."""
         arriving = (decays <= self.lowest) & (self.decays > self.lowest)
         if not arriving.any():
             return decays

@@ -64,13 +64,15 @@ def test_the_mple_maximises_the_curved_pseudolikelihood():
 def test_a_decay_at_its_lowest_has_no_standard_error():
     net = ek.read_network(dataset="molecule")
     found, fixed = fit(net, GWESP), fit(net, "edges + gwesp(0, fixed=TRUE)")
-    assert (found.status, found.params[2]) == ("boundary", 0) and np.isnan(found.bse[2])
+    assert (found.status, found.params[2]) == ("boundary", 0)
+    assert np.isnan(found.bse[2])
     assert (np.abs(found.params[:2] - fixed.params) < 0.3 * fixed.bse).all()
 
 
 def test_a_decay_that_runs_off_is_no_estimate():
     found = fit(ek.read_network(dataset="davis"), "edges + gwb2degree(0.5, fixed=FALSE)")
-    assert found.status == "no-estimate" and "infinity" in found.message
+    assert found.status == "no-estimate"
+    assert "infinity" in found.message
 
 
 def test_the_decay_of_a_term_at_its_boundary_is_undefined():
@@ -89,7 +91,9 @@ def test_an_interrupted_fit_says_how_far_it_got_and_resumes():
     with pytest.raises(ek.FitError) as stop:
         ek.fit(net, GWESP, seed=1, progress=interrupt)
     stopped = stop.value.fit
-    assert stopped.status == "stopped" and np.isnan(stopped.bse).all()
-    assert "Monte Carlo error was down to" in stopped.message and "start = [" in stopped.message
+    assert stopped.status == "stopped"
+    assert np.isnan(stopped.bse).all()
+    assert "Monte Carlo error was down to" in stopped.message
+    assert "start = [" in stopped.message
     resumed = fit(net, GWESP, start=stopped.params)
     assert (np.abs(resumed.params - stopped.params) < resumed.bse).all()

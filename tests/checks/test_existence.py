@@ -56,14 +56,16 @@ def test_a_ring_lies_on_a_face_that_no_single_statistic_shows(n, estimator):
     ring = network(n, [(i, (i + 1) % n) for i in range(n)])
     found = fit(ring, "edges + kstar(2)", estimator=estimator)
     assert found.status == "no-estimate"
-    assert "kstar(2)" in found.message and "firth" in found.message
+    assert "kstar(2)" in found.message
+    assert "firth" in found.message
     assert np.isnan(found.bse).all()
 
 
 def test_separation_names_only_the_terms_at_fault():
     found = check(with_columns(6, [(0, 1), (1, 2), (0, 2), (3, 4)]), "edges + absdiff('x') + nodematch('g')")
     assert found.status == "no-estimate"
-    assert "nodematch.g - edges" in found.message and "absdiff" not in found.message
+    assert "nodematch.g - edges" in found.message
+    assert "absdiff" not in found.message
 
 
 def test_firth_needs_no_limiting_model():
@@ -85,14 +87,16 @@ def test_one_pin_can_put_another_statistic_at_its_boundary():
 
 def test_a_statistic_that_a_pin_makes_constant_is_undefined():
     found = fit(with_columns(6, []), "edges + nodecov('x')")
-    assert found.status == "boundary" and found.loglik == 0
+    assert found.status == "boundary"
+    assert found.loglik == 0
     np.testing.assert_array_equal(found.params, [-np.inf, np.nan])
 
 
 def test_a_level_without_pairs_is_undefined_and_changes_nothing_else():
     net = network(6, PATH[1:], g="aaabbc")
     found = fit(net, "edges + nodematch('g', diff=TRUE, levels=c('a', 'c'))")
-    assert found.status == "boundary" and "nodematch.g.c" in found.message
+    assert found.status == "boundary"
+    assert "nodematch.g.c" in found.message
     assert found.params[:2] == pytest.approx([math.log(3 / 9), math.log(1 / 2) - math.log(3 / 9)])
     assert np.isnan(found.params[2])
 
@@ -111,7 +115,8 @@ def test_an_extreme_among_networks_with_the_same_degrees():
     # The degrees in each group have an odd sum, so one tie must cross.
     net = network(8, [(0, 1), (1, 2), (2, 3), (3, 4), (4, 5), (5, 6), (6, 7)], g="aaaabbbb")
     found = check(net, "nodematch('g')", constraints="degrees")
-    assert found.status == "boundary" and "largest" in found.message
+    assert found.status == "boundary"
+    assert "largest" in found.message
 
 
 def test_a_healthy_model_is_left_as_it_is():

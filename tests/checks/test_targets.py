@@ -26,7 +26,8 @@ def test_the_statistics_of_a_network_give_its_estimate():
     found = fit(net.with_edges([]), formula, target_stats=targets)
     assert (np.abs(found.params - direct.params) < 0.3 * direct.bse).all()
     rough = fit(net.with_edges([]), formula, target_stats=targets, estimator="mple")
-    assert rough.network.n_edges == net.n_edges and rough.status == "converged"
+    assert rough.network.n_edges == net.n_edges
+    assert rough.status == "converged"
 
 
 def test_a_target_at_its_bound_is_a_boundary():
@@ -37,7 +38,8 @@ def test_a_target_at_its_bound_is_a_boundary():
 @pytest.mark.parametrize("targets", [[-1, 0], [150, 170], [150, 150.4], [30000, 100]])
 def test_targets_that_no_network_has_are_no_estimate(targets):
     found = fit(NOBODY, "edges + nodematch('g')", target_stats=targets)
-    assert found.status == "no-estimate" and "target" in found.message
+    assert found.status == "no-estimate"
+    assert "target" in found.message
 
 
 def test_targets_cannot_determine_a_decay():
