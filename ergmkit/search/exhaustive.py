@@ -30,15 +30,21 @@ def exact_estimate(problem: Problem, penalised: bool) -> Estimate:
         names = _involved(problem, spread.flat_directions, spread)
         message = f"Over all possible networks, the statistics {names} are constant or collinear."
         return Estimate(origin, status="no-estimate", message=message)
-    top, escape = maximum(surface, origin)
+    # With missing pairs the likelihood need not be concave.
+    starts = _starts(origin, spread, len(rows)) if given else [origin]
+    top, escape = max((maximum(surface, start) for start in starts), key=lambda end: end[0].slope.height)
+    message = ""
     if penalised:
-        found = _highest(
-            attrs.evolve(surface, penalised=True), top.params if escape is None else origin, spread
-        )
-        if found is None:
+        starts = _starts(top.params if escape is None else origin, spread, len(rows))
+        tops = _tops(attrs.evolve(surface, penalised=True), starts)
+        if not tops:
             message = "The observed pairs say too little for the penalised likelihood to have a top."
             return Estimate(origin, status="no-estimate", message=message)
-        top = found
+        top = tops[0]
+        if len(tops) > 1:
+            others = listing(f"{value:.3g}" for value in model.reported(tops[1].params))
+            drop = top.slope.height - tops[1].slope.height
+            message = f"The penalised likelihood has another top, lower by {drop:.2g}, at ({others})."
     elif escape is not None:
         message = (
             "No finite estimate exists: the observed statistics lie at the edge of what is possible, and "
@@ -48,19 +54,28 @@ def exact_estimate(problem: Problem, penalised: bool) -> Estimate:
         return Estimate(top.params, status="no-estimate", message=message)
     loglik = surface.at(top.params).loglik + (0 if given else everything.offsets @ model.observed)
     details = {"networks": float(everything.counts.sum()), "distinct_statistics": len(rows)}
-    return Estimate(top.params, top.slope.metric.inverse, loglik=float(loglik), details=details)
+    covariance = top.slope.metric.inverse
+    return Estimate(top.params, covariance, message=message, loglik=float(loglik), details=details)
 
 
-def _highest(surface: Surface, first: FloatArray, spread: Metric) -> Summit | None:
-    """The penalty favours a large variance, which can raise a second top where a model has two modes."""
+def _starts(first: FloatArray, spread: Metric, n_rows: int) -> list[FloatArray]:
+    """Points in all directions, but fewer of them where each climb is costly."""
     axes = spread.whitener.T
-    starts = [first, first / 2, *(radius * axis for radius in RADII for axis in (*axes, *-axes))]
-    affordable = max(ROWS_FOR_RESTARTS // len(surface.complete.rows), 2)
-    tops = [climb(surface.look, start, 1e-2) for start in starts[:affordable]]
-    sound = [top for top in tops if top.reached and not top.slope.metric.singular]
-    if not sound:
-        return None
-    return climb(surface.look, max(sound, key=lambda top: top.slope.height).params, 1e-9)
+    around = (radius * axis for radius in RADII for axis in (*axes, *-axes))
+    starts = [first, *[0 * first] * bool(first.any()), *around]
+    return starts[: max(ROWS_FOR_RESTARTS // n_rows, 2)]
+
+
+def _tops(surface: Surface, starts: list[FloatArray]) -> list[Summit]:
+    """Highest first. The penalty favours a large variance, and so raises a top where a model has two modes."""
+    tops: list[Summit] = []
+    for start in starts:
+        found = climb(surface.look, start, 1e-3)
+        metric = found.slope.metric
+        new = all(metric.length(found.params - top.params) > 0.3 for top in tops)
+        if found.reached and new and not metric.singular:
+            tops.append(climb(surface.look, found.params, 1e-9))
+    return sorted(tops, key=lambda top: -top.slope.height)
 
 
 def _involved(problem: Problem, directions: FloatArray, spread: Metric) -> str:

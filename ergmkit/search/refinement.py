@@ -112,7 +112,9 @@ class Refinement:
                 break
             self._report(growth)
             # Most of the steps are kept for when the estimate has stopped moving.
-            self._add(self.steps * (min(0.4 * growth, 4) if growth > 4 else max(1.02 * growth - 1, 0.08)))
+            share = min(0.4 * growth, 4) if growth > 4 else max(1.02 * growth - 1, 0.08)
+            # An error that is still too large after this many draws is often due to one rare excursion.
+            self._add(self.steps * (min(share, 1) if self.largest.sample.effective_size > aim**-2 else share))
         raise self.ascent.astray(self.points[-1].sample)
 
     def _discordant(self) -> bool:
