@@ -136,6 +136,7 @@ class Ascent:
         """A well-mixed point NEAR the solution. Raises Runaway when steps towards it keep failing."""
         size, radius, refusals = self.pilot_size * effort, FIRST_RADIUS, 0
         here, anchor, least = self.pilot(params, size, taper), None, [math.inf] * STEPS_WITHOUT_HEADWAY
+        least_anchored = math.inf
         if self._unlike_the_data(here):
             raise self.astray(here.sample)
         for _ in range(MOST_STEPS):
@@ -145,20 +146,20 @@ class Ascent:
                     self.problem.work.report(params=self.problem.model.reported(here.params + here.step()))
                     return here
                 if here.mixed:
-                    anchor = here
+                    anchor, least_anchored = here, min(least_anchored, self._misfit(here))
                     self.mark()
                 least.append(min(least[-1], self._misfit(here)))
                 if least[-1] > 0.8 * least[-STEPS_WITHOUT_HEADWAY]:
                     break
                 # With little headway, noise may be what misleads the steps.
                 size *= 1.5 if least[-1] > 0.8 * least[-3] else 1
-                here, radius = self._advance(here, radius, size, least[-1])
+                here, radius = self._advance(here, radius, size, least_anchored if anchor else least[-1])
             except Runaway:
                 refusals += 1
                 if anchor is None or refusals > MOST_REFUSALS:
                     raise
                 self.retreat()
-                here, radius, size = anchor, self._reach(anchor, radius) / 2.5, 1.5 * size
+                here, radius, size = anchor, self._reach(anchor, radius) / 2.5, 1.3 * size
         raise self.astray(here.sample)
 
     def _reach(self, here: Point, radius: float) -> float:
