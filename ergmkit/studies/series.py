@@ -141,6 +141,13 @@ class SeriesResults(Displayed):
     """Estimates and standard errors."""
     title: str = "Series"
 
+    @property
+    def theirs(self) -> FloatArray:
+        """The published estimates. Where a table has standard errors, a value without one is not finite."""
+        assert self.published
+        params, errors = self.published
+        return np.where(np.isfinite(errors) | np.isnan(errors).all(), params, np.nan)
+
     def gaps(self, label: str) -> FloatArray:
         """From the published estimates, in their standard errors, or in ours if the table has none at all."""
         assert self.published
@@ -199,11 +206,7 @@ class SeriesResults(Displayed):
         for label, fits in self.fits.items():
             for j, (name, params) in enumerate(zip(self.names, fits.params.T, strict=True)):
                 counts = [int(test(params).sum()) for test in (np.isfinite, np.isinf, np.isnan)]
-                theirs = (
-                    [median(self.published[0][:, j]), median(self.gaps(label)[:, j])]
-                    if self.published
-                    else []
-                )
+                theirs = [median(self.theirs[:, j]), median(self.gaps(label)[:, j])] if self.published else []
                 rows.append([label, name, *counts, median(params), *theirs])
         heads = ["Estimator", "Term", "Finite", "Boundary", "Absent", "Median"]
         return Table("By term", heads + ["Published", "Median gap in SE"] * bool(self.published), rows)
@@ -215,6 +218,7 @@ class SeriesResults(Displayed):
         """Estimates at a boundary are triangles on the panel's edge, and failed fits are crosses."""
         try:
             places = np.array(self.labels, float)
+            axes.locator_params("x", nbins=4, integer=bool((places % 1 == 0).all()))
         except ValueError:
             places, every = np.arange(len(self.labels), dtype=float), len(self.labels) // 12 + 1
             ticks = [literal(label[-15:]) for label in self.labels]
@@ -244,11 +248,8 @@ class SeriesResults(Displayed):
                         places[members], heights, marker, ms=4, color=colour, transform=edge, label=meaning
                     )
         if self.published:
-            theirs, errors = self.published[0][:, column], self.published[1]
-            # Where a table has standard errors, a value without one is not a finite estimate.
-            shown = np.isfinite(errors[:, column]) | np.isnan(errors).all()
             axes.plot(
-                places[shown], theirs[shown], "o", ms=3, mfc="none", mec=INK, mew=0.6, label="published"
+                places, self.theirs[:, column], "o", ms=3, mfc="none", mec=INK, mew=0.6, label="published"
             )
         axes.margins(y=0.12)
         axes.set_xlabel(literal(self.key))
