@@ -67,7 +67,7 @@ def _starts(first: FloatArray, spread: Metric, n_rows: int) -> list[FloatArray]:
 
 
 def _tops(surface: Surface, starts: list[FloatArray]) -> list[Summit]:
-    """Highest first. The penalty favours a large variance, and so raises a top where a model has two modes."""
+    """Highest first. The penalty favours a large variance, so it raises a top where two modes balance."""
     tops: list[Summit] = []
     for start in starts:
         found = climb(surface.look, start, 1e-3)
