@@ -69,6 +69,20 @@ cdef int keep_partners(Graph* graph, int kind) except -1:
     return 0
 
 
+cdef inline int32_t marked_among(uint8_t* marks, List few, List many, int32_t* found) noexcept nogil:
+    """The lists come by value, so that writing a mark does not force them to be read again."""
+    cdef int32_t at, size = 0
+    for at in range(few.size):
+        marks[few.items[at]] = 1
+    for at in range(many.size):
+        if found != NULL:
+            found[size] = many.items[at]
+        size += marks[many.items[at]]
+    for at in range(few.size):
+        marks[few.items[at]] = 0
+    return size
+
+
 cdef inline int32_t intersect(
     const Graph* graph, int near, int32_t i, int far, int32_t j, int32_t* found
 ) noexcept nogil:
@@ -95,24 +109,17 @@ cdef inline int32_t intersect(
         few, many, far, j = many, few, near, i
     if not few.size:
         return 0
-    # Marking the longer list beats a hash lookup for each node of the shorter, unless it is a hub's.
-    cdef bint marked = not words and many.size <= 8 * few.size + 16
-    if marked:
-        for at in range(many.size):
-            graph.marks[many.items[at]] = 1
+    # Scanning the longer list for marks beats a hash lookup for each node of the shorter, unless it is a hub's.
+    if not words and many.size <= 12 * few.size + 16:
+        return marked_among(graph.marks, few[0], many[0], found)
     for at in range(few.size):
         node = few.items[at]
         if found != NULL:
             found[size] = node
         if words:
             size += graph.sides[far].bits[j * words + (node >> 6)] >> (node & 63) & 1
-        elif marked:
-            size += graph.marks[node]
         else:
             size += on_side(graph, far, j, node)
-    if marked:
-        for at in range(many.size):
-            graph.marks[many.items[at]] = 0
     return size
 
 

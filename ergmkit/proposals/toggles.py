@@ -69,7 +69,8 @@ class Auto(Proposal):
     """
 
     def prepare(self, model: Model) -> Tuner:
-        closes = {closure for term in model.terms for closure in term.closes}
+        moving = (term for term, fixed in zip(model.owners, model.fixed, strict=True) if not np.isinf(fixed))
+        closes = {closure for term in moving for closure in term.closes}
         roles, mutual = _roles(model, closes), "mutual" in closes and model.network.directed
         return with_swaps(
             model, self._toggles(model, roles, mutual), roles + [RETURN] * mutual, weighted=True
