@@ -164,7 +164,7 @@ class Estimator(ABC):
 
     @property
     def maximises_likelihood(self) -> bool:
-        """Whether this is a simulated MLE, so that cheap pilot samples may find its decays for it."""
+        """Whether the estimate is the MLE, so that pilot samples may find its decays and test its boundaries."""
         return False
 
     @abstractmethod

@@ -138,6 +138,10 @@ class Evidence:
         self._keep(found)
         return bool(len(found))
 
+    def presume(self, direction: FloatArray) -> None:
+        """Take it that some network lies this way, though none has been found."""
+        self._keep((direction * np.sqrt(self.explorer.toggle.diagonal()))[None])
+
     def is_complete_for(self, direction: FloatArray) -> bool:
         """Toggles say all about dyad-independent statistics, unless a constraint or pin couples the pairs."""
         model = self.model

@@ -9,6 +9,7 @@ from ergmkit.arrays import BoolArray, FloatArray
 from ergmkit.checks import wording
 from ergmkit.checks.collinearity import find_relations, well_conditioned
 from ergmkit.checks.evidence import Evidence
+from ergmkit.checks.exploring import FEW_PAIRS
 from ergmkit.checks.limit import declared_bounds, in_the_limit
 from ergmkit.checks.recentring import Recentred, basis_of
 from ergmkit.checks.separation import find_face
@@ -96,6 +97,13 @@ def _single_statistics(
     lower, upper = (bounds[model.free] for bounds in declared_bounds(model))
     constant, extreme = lower == upper, np.zeros(len(declared))
     known = np.array(evidence.signs())
+    # A search can miss the way to one more of a rare structure, but a sparse network has room for it.
+    if model.space.size > FEW_PAIRS and model.density < 0.5 and not model.constraints:
+        count = evidence.problem.observed - lower
+        rare = (count > 0) & (count < (upper - lower) / 4) & ~model.independent[model.free]
+        for column in np.flatnonzero(rare & ~known[1]).tolist():
+            evidence.presume(np.eye(1, len(declared), column)[0])
+            known[1, column] = True
     for column in np.flatnonzero(~known.all(axis=0) & ~constant).tolist():
         axis = np.eye(1, len(declared), column)[0]
         settled = declared[column] and not evidence.is_complete_for(axis) and evidence.has_toggles

@@ -11,6 +11,7 @@ import numpy as np
 
 from ergmkit.arrays import FloatArray, IntArray
 from ergmkit.chains import Pins, Taper, edges_of, new_chain
+from ergmkit.network.network import tidy_pairs
 from ergmkit.problem import Problem
 
 # Pulls are in nats for a typical toggle: cold, to try the neighbourhood, then melted and cooled again.
@@ -19,6 +20,9 @@ STEPS_PER_TIE = 8
 DRAWS_PER_STAGE = 400
 STEPS_FOR_A_SEARCH = 250_000
 MOST_PAIRS_TO_FILL = 2000
+FEW_PAIRS = 100
+PATCH = 45
+TWINS = 6
 
 
 class Explorer:
@@ -78,6 +82,9 @@ class Explorer:
         interval = math.ceil(self.stage_steps / DRAWS_PER_STAGE)
         sparse = 0.0 if model.conserved else math.log(model.density / (1 - model.density))
         origins = self._origins()
+        for edges in self._landmarks():
+            chain.set_edges(edges)
+            yield self._here()
         for cycle in range(min(max(steps // (len(PULLS) * self.stage_steps), len(origins)), 30)):
             chain.set_edges(origins[cycle % len(origins)])
             yield self._here()
@@ -95,6 +102,30 @@ class Explorer:
         fixed = edges[~model.space.contains(edges)]
         return [edges, fixed, np.vstack([fixed, model.space.pairs()])]
 
+    def _landmarks(self) -> Iterator[IntArray]:
+        """Networks rich in rare structures, such as a high degree, towards which a chain feels no pull."""
+        model, network, space = self.model, self.model.network, self.model.space
+        if model.conserved or space.size < FEW_PAIRS:
+            return
+        rng, n, edges = np.random.default_rng(0), network.n_nodes, network.edges
+
+        def with_ties(base: IntArray, pairs: IntArray) -> IntArray:
+            pairs = tidy_pairs(pairs[pairs[:, 0] != pairs[:, 1]], network.directed)
+            return tidy_pairs(np.vstack([base, pairs[space.contains(pairs)]]), network.directed)
+
+        members = np.unique(np.linspace(0, n - 1, PATCH).astype(np.int32))
+        patch = np.column_stack([np.repeat(members, len(members)), np.tile(members, len(members))])
+        fixed = edges[~space.contains(edges)]
+        for share in (0.0, 0.03, 0.08, 0.15, 0.25, 0.4, 0.6, 1.0):
+            yield with_ties(fixed, patch[rng.random(len(patch)) < share])
+        # One of the least connected nodes becomes the twin of a hub.
+        free = space.contains(edges)
+        order = np.argsort(np.bincount(edges.ravel(), minlength=n), kind="stable")
+        for twin, hub in zip(order[:TWINS], order[::-1], strict=False):
+            others = edges[~free | (edges != twin).all(axis=1)]
+            copied = edges[(edges == hub).any(axis=1)]
+            yield with_ties(others, np.where(copied == hub, twin, copied))
+
     def _tune(self, params: FloatArray, aim: FloatArray, pull: float) -> None:
         columns = self._pins.coefficients(params)
         columns[self._pins.columns] *= max(pull, 1.0)
@@ -106,7 +137,7 @@ class Explorer:
 
     def _here(self) -> FloatArray:
         """The chain's network as one row, or as none if it is off the pins."""
-        statistics, pinned = self.chain.statistics, self._pins.columns
+        statistics, pinned = self.chain.statistics, np.isinf(self.model.columns)
         off = np.abs(statistics - self.model.observed_columns)[pinned].max(initial=0) > 1e-7
         return self._gaps(statistics[None])[int(off) :]
 

@@ -116,7 +116,10 @@ class DecaySearch:
             scoring = self._score(found, pilot=False)
             if self._held_at_lowest(scoring, 0.0):
                 continue
-            if (np.abs(scoring.shifts) <= scoring.tolerance(6 * precision)).all() and rough == precision:
+            # Next to its lowest value a term may change beyond recognition, so the search must go and look.
+            inside = scoring.shifts >= (self.lowest - self.decays)[self.moving] / 2
+            settled = inside & (np.abs(scoring.shifts) <= scoring.tolerance(6 * precision))
+            if settled.all() and rough == precision:
                 return self._finished(found, scoring)
             far = (np.abs(scoring.shifts) > (scoring.errors if scoring.noise.any() else 100 * EXACT)).any()
             rough = max(precision, 0.15) if far else precision
@@ -263,9 +266,7 @@ class DecaySearch:
 
     def _finished(self, found: Estimate, scoring: Scoring) -> Estimate:
         """Where the decay is vague, noise alone can shift it out of the linear range. It then stops short."""
-        shifts = np.maximum(
-            scoring.shifts.clip(-LINEAR, LINEAR), (self.lowest - self.decays)[self.moving] / 2
-        )
+        shifts = scoring.shifts.clip(-LINEAR, LINEAR)
         held, vague, notes = self.estimated & ~self.moving, self.moving.copy(), [found.message]
         vague[self.moving] = scoring.errors > VAGUE * np.maximum(self.decays[self.moving], 1.0)
         if held.any():

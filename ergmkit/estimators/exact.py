@@ -23,6 +23,10 @@ class Exact(Estimator):
     def always_finite(self) -> bool:
         return self.penalty == "firth"
 
+    @property
+    def maximises_likelihood(self) -> bool:
+        return self.penalty == "none"
+
     def fit(self, problem: Problem) -> Estimate:
         if problem.model.dyad_independent and self.always_finite:
             return Firth().fit(problem)

@@ -34,7 +34,7 @@ def test_karate_agrees_with_r_from_any_start(start):
 
 @pytest.mark.parametrize(("estimator", "tolerance"), [("exact", 1e-3), ("mcmle", 0.3)])
 def test_the_curved_likelihood_is_maximised(estimator, tolerance):
-    net = network(6, [(0, 1), (0, 2), (1, 2), (0, 3), (1, 3), (3, 4), (2, 5), (4, 5)])
+    net = network(6, [(0, 1), (0, 2), (0, 3), (1, 2), (1, 3), (1, 5), (2, 3)])
     counted = problem(net, "edges + esp(1:4)")
     values, counts = np.unique(every_network(counted.model)[1], axis=0, return_counts=True)
 
@@ -45,8 +45,8 @@ def test_the_curved_likelihood_is_maximised(estimator, tolerance):
 
     exact = minimize(loss, [0, 0.1, 0.5], bounds=[(None, None)] * 2 + [(0, 20)], tol=1e-13).x
     found = fit(net, GWESP, estimator=estimator)
-    assert found.usable
-    assert not (np.abs(found.params - exact) > tolerance * found.bse).any()
+    assert found.status == "converged"
+    assert (np.abs(found.params - exact) < tolerance * found.bse).all()
 
 
 def test_the_mple_maximises_the_curved_pseudolikelihood():

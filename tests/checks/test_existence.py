@@ -146,3 +146,11 @@ def test_a_network_with_no_observed_pair_is_refused():
 def test_data_that_an_offset_rules_out_are_named(formula, coefficient, words):
     with pytest.raises(ek.InputError, match=words):
         fit(with_columns(6, [(0, 1), (1, 2), (0, 2), (3, 4)]), formula, offset_coef=[coefficient])
+
+
+@pytest.mark.parametrize("terms", ["degree(20)", "degree(20:21)", "esp(9)"])
+def test_a_structure_seen_once_is_not_at_its_maximum(terms):
+    hubs = [(0, j) for j in range(2, 22)] + [(1, j) for j in range(30, 51)]
+    book = [(60, 61)] + [(end, page) for end in (60, 61) for page in range(62, 71)]
+    path = [(i, i + 1) for i in range(80, 200)]
+    assert check(network(400, hubs + book + path), f"edges + {terms}").status == "converged"
