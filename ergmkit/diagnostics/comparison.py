@@ -59,9 +59,9 @@ def compare(
 ) -> Comparison:
     """Rank fits of one network by AIC and BIC, and test those that are nested.
 
-    Log-likelihoods are refined until rankings and tests are clear, but not below the Monte Carlo `error`.
-    By default that is 0.03, or what 16 times the usual sampling reaches on a large network. Refining also ends
-    after `time_limit` seconds.
+    Log-likelihoods are refined until rankings and tests are clear, but not below the Monte Carlo `error`,
+    nor for more than `time_limit` seconds. The default error is 0.03, or what 16 times the usual sampling
+    reaches on a large network.
     """
     named = named_fits(fits)
     if len(named) < 2:

@@ -34,11 +34,11 @@ def diagnose(problem: Problem, params: FloatArray, effective_size: int, is_mle: 
     """Fresh chains at `params`, half from the observed network and half from an annealed one."""
     if check_value("effective_size", effective_size, int) < SMALLEST_SIZE:
         raise InputError(f"effective_size must be {SMALLEST_SIZE} or more, not {effective_size}.")
-    check_limit(effective_size * DRAWS_PER_EFFECTIVE * len(params), MAX_MATRIX_CELLS, "simulated statistics")
+    check_limit(effective_size * DRAWS_PER_EFFECTIVE * len(params), MAX_MATRIX_CELLS, "statistics drawn")
     problem.work.report(stage="diagnostics")
     nothing = Diagnostics([], np.empty(0), np.empty((0, 0, 0)), 0, 0.0, is_mle, effective_size)
     if not len(params):
-        return attrs.evolve(nothing, failure="No estimate is finite, so there is nothing to check.")
+        return attrs.evolve(nothing, failure="No estimate is finite: nothing to check.")
     observed, variance = problem.observed, problem.precision**2
     try:
         sample = _sample(settled(problem.sampler, params), params, effective_size)
@@ -64,7 +64,7 @@ def _sample(sampler: Sampler, params: FloatArray, effective_size: int) -> Sample
 
 @attrs.frozen(eq=False, repr=False, slots=False)
 class Diagnostics(Displayed):
-    """Arrays have an entry for each of `names`, the statistics whose coefficients are finite and estimated."""
+    """Arrays have an entry for each of `names`, the statistics with a finite, estimated coefficient."""
 
     names: list[str]
     observed: FloatArray

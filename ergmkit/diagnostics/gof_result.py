@@ -120,7 +120,7 @@ class Feature:
         ]
         labels = [literal(self.labels[index][:24]) for index in shown[ticks]]
         axes.set_xticks(ticks, labels)
-        if sum(map(len, labels)) > 32:
+        if len(labels) * max(map(len, labels), default=0) > 40:
             axes.set_xticklabels(labels, rotation=50, ha="right", rotation_mode="anchor")
         axes.set_ylabel(unit.capitalize() or "Standard deviations")
         axes.set_title(self.title, size=10, color=INK, loc="left")

@@ -117,7 +117,7 @@ def marginal_effects(fit: Fit, problem: Problem, alpha: float) -> Table:
     ]
     note = (
         "The change in a tie's probability for each unit that it adds to the statistic, averaged over all "
-        f"pairs, with the rest of the network as observed. The density is {density:.3g}.{_imputed(completions)}"
+        f"pairs, with the other ties as observed. The density is {density:.3g}.{_imputed(completions)}"
     )
     return Table("Average marginal effects", heads, list(zip(*columns, strict=True)), note, decimals=4)
 

@@ -63,7 +63,7 @@ def against_ergmx(case, seed):
     """The log-likelihood and the two scaled times, for ergmkit and then for ergmx."""
     network, params = case_network(case), np.array(case["coef"])
     problem = FitOptions().problem(ModelOptions(case["formula"]).build(network), seed)
-    (value, error), seconds = timed(likelihood.loglik, problem, params, 0.1 if network.n_nodes < 100 else 0.3)
+    (value, error), seconds = timed(likelihood.loglik, problem, params, 0.1 if network.n_nodes < 500 else 0.3)
     gof, gof_seconds = timed(goodness_of_fit, problem, params, 400, None, None)
     problem.sampler.draw(params, 50)
     job = {key: case[key] for key in ("formula", "coef", "directed")} | {
