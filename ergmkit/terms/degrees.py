@@ -231,7 +231,7 @@ class Stars(BuiltIn):
 
 @attrs.frozen
 class AlternatingStars(BuiltIn):
-    """The sum over k from 2 of (-1 / lambda)^(k - 2) times the k-stars (Snijders et al. 2006).
+    """The sum over k from 2 of (-1 / lambda)^(k - 2) times the k-stars.
 
     A positive coefficient means that ties gather on nodes that have many already. Beside `edges` it is
     `gwdegree` with decay log(lambda) and the opposite sign.

@@ -15,7 +15,7 @@ from ergmkit.contracts import BoundTerm
 from ergmkit.formula import AttributeSpec, Factor, Levels
 from ergmkit.terms import weights
 from ergmkit.terms.base import BOTH, EVERY_SIDE, BuiltIn, Side
-from ergmkit.terms.combining import joint_classes, symmetrized
+from ergmkit.terms.combining import joint_classes
 from ergmkit.terms.kernels import nodes, paths
 from ergmkit.terms.weights import Table, Weights
 
@@ -72,8 +72,9 @@ class DistinctLevels(BuiltIn):
         function = weights.ranges([1], [math.inf], self.side.most_ties(context))
         names = [f"{self.name}.{factor.name}"]
         term = level_counts(context, self.side, names, function, None, factor, np.zeros(1, np.int32))
-        term = attrs.evolve(term, upper=float(self.side.n_nodes(context) * len(factor)))
-        return symmetrized(context, term, "weak") if self.side is BOTH and context.network.directed else term
+        if self.side is BOTH and context.network.directed:
+            term = attrs.evolve(term, kernel=partial(nodes.LevelsEitherWay, factor.codes))
+        return attrs.evolve(term, upper=float(self.side.n_nodes(context) * len(factor)))
 
 
 @attrs.frozen

@@ -13,6 +13,9 @@ class LevelCounts(TermKernel):
         self, tail: bool, head: bool, table: Table, centres: IntArray, leaves: IntArray, columns: IntArray
     ) -> None: ...
 
+class LevelsEitherWay(TermKernel):
+    def __init__(self, codes: IntArray) -> None: ...
+
 class TwoStars(TermKernel):
     def __init__(
         self, tail: bool, head: bool, centres: IntArray, leaves: IntArray, columns: IntArray

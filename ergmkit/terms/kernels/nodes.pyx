@@ -93,6 +93,32 @@ cdef class LevelCounts(Neighbourhood):
         emit_row(&self.steps, count, 1, self.columns[self.centres[centre], level], out)
 
 
+cdef class LevelsEitherWay(TermKernel):
+    """Directed only: the number of levels among the nodes that are tied to each node in either direction."""
+    cdef const int32_t[::1] codes
+
+    def __init__(self, codes):
+        self.codes = codes
+
+    cdef inline bint is_new(self, const Graph* graph, int32_t centre, int32_t leaf) noexcept nogil:
+        cdef const List* others
+        cdef int32_t side, at, level = self.codes[leaf]
+        if level < 0:
+            return False
+        for side in range(OUT, IN + 1):
+            others = neighbours(graph, side, centre)
+            for at in range(others.size):
+                if self.codes[others.items[at]] == level and others.items[at] != leaf:
+                    return False
+        return True
+
+    cdef void change(self, Graph* graph, int32_t i, int32_t j, bint present, Changes* out) noexcept nogil:
+        cdef int32_t count = LevelsEitherWay.is_new(self, graph, i, j)
+        count += LevelsEitherWay.is_new(self, graph, j, i)
+        if count and not has_tie(graph, j, i):
+            emit(out, 0, count)
+
+
 cdef class TwoStars(Neighbourhood):
     """Pairs of neighbours, for the statistic in `columns[centre's code, one's level, the other's]`."""
     cdef const int32_t[::1] centres, leaves
