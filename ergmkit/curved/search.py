@@ -98,6 +98,9 @@ class DecaySearch:
         self.estimated, self.moving = estimated, estimated.copy()
         self.warm: Warm | None = None
         self.rounds = 0
+        self._limits: FloatArray
+        self._moves: FloatArray
+        self._shifts: FloatArray
         self._forget()
 
     def run(self, fit: Callable[[Problem], Estimate], maximises_likelihood: bool) -> Estimate:
@@ -171,9 +174,9 @@ class DecaySearch:
         self.decays = first
 
     def _forget(self) -> None:
-        self._limits: FloatArray = np.full(len(self.decays), LONGEST_MOVE)
-        self._moves: FloatArray = np.zeros(len(self.decays))
-        self._shifts: FloatArray = np.zeros(len(self.decays))
+        self._limits = np.full(len(self.decays), LONGEST_MOVE)
+        self._moves = np.zeros(len(self.decays))
+        self._shifts = np.zeros(len(self.decays))
 
     def _bind(self) -> Problem:
         self.rounds += 1

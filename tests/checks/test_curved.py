@@ -32,6 +32,14 @@ def test_karate_agrees_with_r_from_any_start(start):
     assert (found.mc_error < 0.08 * found.bse).all()
 
 
+def test_lazega_agrees_with_r():
+    net = case_network({"data": "lazega", "directed": False})
+    found = fit(net, "edges + nodematch('office') + gwesp(0.5, fixed=FALSE)")
+    params, errors = [-4.1527, 0.7516, 1.0238, 0.7402], [0.4153, 0.1735, 0.3062, 0.1803]  # ergm 4.12
+    assert np.abs((found.params - params) / errors).max() < 0.3
+    assert found.bse == pytest.approx(errors, rel=0.2)
+
+
 @pytest.mark.parametrize(("estimator", "tolerance"), [("exact", 1e-3), ("mcmle", 0.3)])
 def test_the_curved_likelihood_is_maximised(estimator, tolerance):
     net = network(6, [(0, 1), (0, 2), (0, 3), (1, 2), (1, 3), (1, 5), (2, 3)])
