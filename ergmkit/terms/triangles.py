@@ -131,12 +131,12 @@ class Triangle(BuiltIn):
     diff: bool = False
     levels: Levels = None
 
-    def count(self, context: Context) -> BoundTerm:
+    def unsplit(self, context: Context) -> BoundTerm:
         return triangles(context, self.name)
 
     def declare(self, context: Context) -> BoundTerm:
         term, factor = (
-            self.count(context),
+            self.unsplit(context),
             optional_factor(context, self.attr, self.levels, by_level=self.diff),
         )
         return term if factor is None else within_levels(context, term, factor, self.diff)
@@ -152,7 +152,7 @@ class TransitiveTriple(Triangle):
     aliases = ("ttriad",)
     networks = "D"
 
-    def count(self, context: Context) -> BoundTerm:
+    def unsplit(self, context: Context) -> BoundTerm:
         return triangles(context, self.name, cyclic=False)
 
 
@@ -167,7 +167,7 @@ class CyclicTriple(Triangle):
     aliases = ("ctriad",)
     networks = "D"
 
-    def count(self, context: Context) -> BoundTerm:
+    def unsplit(self, context: Context) -> BoundTerm:
         return triangles(context, self.name, transitive=False)
 
 
@@ -181,7 +181,7 @@ class TrianglePercent(Triangle):
     aliases = ()
     networks = "UB"
 
-    def count(self, context: Context) -> BoundTerm:
+    def unsplit(self, context: Context) -> BoundTerm:
         closed, paths = triangles(context, self.name), two_paths(context, self.name)
         return side_by_side(
             [added([closed], [100], [self.name]), added([paths, closed], [1, -2], [self.name])]
