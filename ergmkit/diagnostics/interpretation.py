@@ -50,7 +50,9 @@ def tie_probabilities(
     completions = _completions(problem, fit.free_params, len(chosen))
     chances, errors = _chances(fit, model, ordered, completions)
     fixed = ~model.space.contains(ordered)
-    chances[fixed], errors[fixed] = tied[fixed], 0
+    chances[fixed] = tied[fixed]
+    # Certainty comes from a constraint or an infinite coefficient, and neither has a standard error.
+    errors[(chances == 0) | (chances == 1)] = np.nan
     shown = np.arange(len(chosen))
     if isinstance(pairs, str) and pairs == "surprises":
         order = np.argsort(chances, kind="stable")
@@ -58,7 +60,7 @@ def tie_probabilities(
     chances, errors = chances[shown], errors[shown]
     with np.errstate(divide="ignore", invalid="ignore"):
         odds = np.log(chances) - np.log1p(-chances)
-        margin = np.nan_to_num(errors / (chances * (1 - chances)), posinf=0) * z
+        margin = z * errors / (chances * (1 - chances))
     ends = [[network.ids[node] for node in nodes] for nodes in chosen[shown].T.tolist()]
     states = np.where(unknown, "unobserved", np.where(tied, "tie", "no tie"))[shown]
     numbers = (chances, errors, _expit(odds - margin), _expit(odds + margin))
@@ -123,7 +125,8 @@ def marginal_effects(fit: Fit, problem: Problem, alpha: float) -> Table:
 
 
 def _expit(odds: NDArray[Any]) -> FloatArray:
-    return np.asarray(np.exp(-np.logaddexp(0, -odds)))
+    with np.errstate(invalid="ignore"):
+        return np.asarray(np.exp(-np.logaddexp(0, -odds)))
 
 
 def _delta_errors(fit: Fit, gradients: FloatArray) -> FloatArray:

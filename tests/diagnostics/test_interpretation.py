@@ -79,6 +79,7 @@ def test_a_bound_forbids_further_ties():
     full = np.array(net.ids)[np.bincount(net.edges[:, 0]) == 6]
     barred = np.isin(column(table, "From"), full) & (column(table, "Observed") == "no tie")
     assert ((column(table, "Probability") == 0) == barred).all()
+    assert (np.isnan(column(table, "Std. error")) == barred).all()
 
 
 def test_bad_requests_are_named():
