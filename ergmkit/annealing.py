@@ -28,6 +28,8 @@ COOLING = [2.0**power for power in range(-7, 1)]
 FREEZING = [1.0, 3.0, 10.0, 30.0]
 STEPS_PER_TIE = 8
 MOST_CYCLES = 25
+MOST_POLISHES = 2
+CLOSE_ENOUGH = 0.1
 
 
 @attrs.frozen(eq=False)
@@ -59,7 +61,10 @@ class Annealer:
         self.unit = problem.scale.metric.inverse * problem.scale.n_toggles
         self.params = np.zeros(len(self.targets))
         self.tuner = prepared(problem.proposal, self.model)
+        self._walled = bool(self.model.conserved) or bool(np.isinf(self.model.columns).any())
         self.chain = self._origin(origin, rng)
+        # Whether a whole-valued target is missed, and then the distance: the lower ranks better.
+        self._best, self._best_edges = (True, math.inf), self.model.network.edges
 
     @property
     def stage_steps(self) -> int:
@@ -81,29 +86,38 @@ class Annealer:
 
     def freeze(self) -> IntArray:
         """Freeze and thaw in turn, and return the ties of the best network passed on the way."""
-        chain, tick = self.chain, self.problem.work.tick
-        whole = self.problem.scale.whole & (self.targets == np.round(self.targets))
-        chain.watch(self.model.free[whole].astype(np.int64), self.targets[whole])
-        # A network that meets the whole-valued targets ranks above all that do not.
-        best, edges = (True, math.inf), edges_of(chain)
+        polished = 0
         for cycle in range(MOST_CYCLES):
             for stiffness in FREEZING:
-                self._tune(stiffness)
-                last_step = chain.steps + self.stage_steps * (1 + cycle) // 2
-                while best > (False, 1e-9) and chain.steps < last_step:
-                    chain.ceiling = math.inf if best[0] else stiffness * best[1] ** 2 / 4
-                    chain.run(1, 1, tick, last_step - chain.steps)
-                    gap = self._gap()
-                    rank = (bool(np.abs(gap[whole]).max(initial=0) > 1e-7), self.distance(gap))
-                    if rank < best:
-                        best, edges = rank, edges_of(chain)
-            if not best[0] or (cycle and best[1] > 3 * (len(self.targets) + 3)):
+                self._search(stiffness, self.stage_steps * (1 + cycle) // 2)
+            missed, distance = self._best
+            polished += not missed
+            far = distance > 3 * (len(self.targets) + 3)
+            if polished > MOST_POLISHES or (polished and distance < CLOSE_ENOUGH) or (far and cycle > 2):
                 break
-            chain.watch(np.empty(0, np.int64), np.empty(0))
-            chain.ceiling = math.inf
-            self._stage(COOLING[-2 - cycle % 3])
-            chain.watch(self.model.free[whole].astype(np.int64), self.targets[whole])
-        return edges
+            # Some structures, such as an isolate among dense ties, are easy to keep but hard to make.
+            if missed and (far or cycle % 8 == 7) and not self._walled:
+                self.chain.set_edges(self.model.network.edges[:0], only_free=True)
+                self.cool()
+            for _ in range(1 + cycle // 2):
+                self._stage(COOLING[-1 - cycle % 4])
+        return self._best_edges
+
+    def _search(self, stiffness: float, steps: int) -> None:
+        """Run on, stopping at each network that may be the best yet."""
+        chain, last_step = self.chain, self.chain.steps + steps
+        whole = self.problem.scale.whole & (self.targets == np.round(self.targets))
+        self._tune(stiffness)
+        chain.watch(self.model.free[whole].astype(np.int64), self.targets[whole])
+        while self._best > (False, 1e-9) and chain.steps < last_step:
+            chain.ceiling = math.inf if self._best[0] else stiffness * self._best[1] ** 2 / 4
+            chain.run(1, 1, self.problem.work.tick, last_step - chain.steps)
+            gap = self._gap()
+            rank = (bool(np.abs(gap[whole]).max(initial=0) > 1e-7), self.distance(gap))
+            if rank < self._best:
+                self._best, self._best_edges = rank, edges_of(chain)
+        chain.watch(np.empty(0, np.int64), np.empty(0))
+        chain.ceiling = math.inf
 
     def _gap(self) -> FloatArray:
         return self.chain.statistics[self.model.free] - self.targets
@@ -121,7 +135,7 @@ class Annealer:
 
     def _origin(self, origin: Origin, rng: np.random.Generator) -> Chain:
         model, space = self.model, self.model.space
-        direct = origin == "erdos-renyi" and not (model.conserved or np.isinf(model.columns).any())
+        direct = origin == "erdos-renyi" and not self._walled
         edges = None
         if direct:
             fixed = model.network.edges[~space.contains(model.network.edges)]

@@ -40,7 +40,7 @@ class Scale:
     def metric(self) -> Metric:
         return Metric(self.matrix, 1e-14)
 
-    @property
+    @cached_property
     def whole(self) -> BoolArray:
         """Which statistics take only whole values."""
         values = np.vstack([self._changes, self.model.observed[self.model.free]])
