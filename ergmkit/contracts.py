@@ -15,6 +15,8 @@ import attrs
 from ergmkit.arrays import FloatArray, IntArray
 
 if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
     from ergmkit.abi import ProposalKernel, TermKernel
     from ergmkit.binding import Context
     from ergmkit.model import Model
@@ -92,6 +94,10 @@ class Term(ABC):
     def bind(self, context: Context) -> BoundTerm:
         """Check the arguments against `context.network`, name the statistics and say how to count them."""
 
+    def count(self, context: Context, ties: IntArray) -> ArrayLike | None:
+        """The statistics of a small network, straight from its adjacency matrix. Only checks call this."""
+        return None
+
 
 Tuner = Callable[[FloatArray, int], Sequence["ProposalKernel"]]
 """Given the free coefficients and a number of chains, returns one kernel for each chain."""
@@ -165,6 +171,11 @@ class Estimator(ABC):
     @property
     def maximises_likelihood(self) -> bool:
         """Whether the estimate is the MLE, so that pilot samples may find its decays and test its boundaries."""
+        return False
+
+    @property
+    def exhaustive(self) -> bool:
+        """Whether it sees every network, so that an estimate from it overrules a suspected boundary."""
         return False
 
     @abstractmethod

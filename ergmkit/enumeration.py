@@ -111,7 +111,7 @@ class Plan:
         model, nodes = self.model, np.unique(self.pairs)
         labels = [term.classes for term in model.terms + model.bounds]
         columns = [nodes if classes is None else classes[nodes] for classes in labels]
-        columns.append(nodes >= (model.network.n_mode1 or 0))
+        columns.append((nodes >= (model.network.n_mode1 or 0)).astype(int))
         if model.conserved - {"edges"}:
             ends = self.free_ties.T if model.network.directed else [self.free_ties.ravel()]
             columns += [(end == nodes[:, None]).sum(1) for end in ends]

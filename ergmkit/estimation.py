@@ -67,6 +67,10 @@ def estimate(problem: Problem, estimator: Estimator) -> Outcome:
     try:
         problem = _with_data(problem)
         examined = _examine(problem, not estimator.always_finite)
+        if estimator.exhaustive and (examined.obstacle or examined.pins.any()):
+            unlimited = _fit_checked(problem.model, _examine(problem, limits=False), estimator)
+            if unlimited.status == "converged":
+                return unlimited
         return _fit_checked(problem.model, examined, estimator)
     except NoEstimate as ending:
         return _without_errors(problem.model, None, ending.estimate.status, ending.estimate.message)

@@ -11,13 +11,9 @@ from ergmkit.engine.state import State
 class Gibbs(State):
     def __init__(
         self,
-        n: int,
-        directed: bool,
-        n_mode1: int | None,
-        terms: Sequence[BoundTerm],
-        free_pairs: PairSet,
+        layout: tuple[int, bool, int | None, Sequence[BoundTerm], PairSet],
         params: FloatArray,
-        seed: NDArray[np.uint64],
+        words: NDArray[np.uint64],
         tick: Callable[[], None],
     ) -> None: ...
     def take_score(self) -> tuple[FloatArray, FloatArray]: ...

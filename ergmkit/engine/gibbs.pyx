@@ -23,9 +23,9 @@ cdef class Gibbs(State):
     cdef double[::1] score
     cdef double[:, ::1] half_variance
 
-    def __init__(self, n, directed, n_mode1, terms, free_pairs, const double[::1] params, seed, tick):
-        State.__init__(self, n, directed, n_mode1, terms, free_pairs)
-        cdef const uint64_t[::1] words = seed
+    def __init__(self, layout, const double[::1] params, const uint64_t[::1] words, tick):
+        """`layout` has the arguments of a State, and `words` three random numbers."""
+        State.__init__(self, *layout)
         self.rng, self.tick = Rng(words[0], words[1], words[2], 1), tick
         self.params[:self.width] = params
         self.score, self.half_variance = np.zeros(self.width), np.zeros((self.width, self.width))

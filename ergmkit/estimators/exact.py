@@ -27,6 +27,10 @@ class Exact(Estimator):
     def maximises_likelihood(self) -> bool:
         return self.penalty == "none"
 
+    @property
+    def exhaustive(self) -> bool:
+        return True
+
     def fit(self, problem: Problem) -> Estimate:
         if problem.model.dyad_independent and self.always_finite:
             return Firth().fit(problem)

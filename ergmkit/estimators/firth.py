@@ -15,7 +15,6 @@ from ergmkit.contracts import Estimate, Estimator, StartingPoint
 from ergmkit.enumeration import is_quick
 from ergmkit.errors import listing
 from ergmkit.estimators.covariance import PseudoEstimator
-from ergmkit.numerics.climb import climb
 from ergmkit.numerics.importance import Pool
 from ergmkit.numerics.metric import Metric
 from ergmkit.problem import Problem
@@ -97,7 +96,7 @@ def _solve(ascent: Ascent, points: Sequence[Point]) -> Solution:
     metric = surface.at(last.params).metric
     if metric.singular:
         return _towards_variation(last, metric.flat_directions)
-    params, _, solved = climb(surface.look, last.params, 1e-3, NEAR)
+    params, _, solved = surface.climb(last.params, 1e-3, NEAR)
     place = surface.at(params)
     if solved:
         ascent.shift = place.shift

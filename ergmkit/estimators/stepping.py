@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import attrs
 
-from ergmkit.contracts import Estimate, Estimator
-from ergmkit.estimators.mple import logistic_estimate
+from ergmkit.contracts import Estimate, StartingPoint
+from ergmkit.estimators.mcmle import SimulatedMle
 from ergmkit.numerics.hull import hull_reach
 from ergmkit.numerics.metric import Metric
 from ergmkit.options import positive
-from ergmkit.problem import Problem
 from ergmkit.search.ascent import Ascent, Point
 from ergmkit.search.conclusion import conclude
 
@@ -18,24 +17,18 @@ DRAWS_PER_COEFFICIENT = 8
 
 
 @attrs.frozen
-class Stepping(Estimator):
+class Stepping(SimulatedMle):
     """Approach the observed statistics through points inside the convex hull of each sample."""
 
     margin: float = attrs.field(default=0.05, validator=positive)
     """A target must stay inside the hull when it is moved this much further from the sample's mean."""
     iterations: int = attrs.field(default=200, validator=positive)
 
-    @property
-    def maximises_likelihood(self) -> bool:
-        return True
-
-    def fit(self, problem: Problem) -> Estimate:
-        if problem.model.dyad_independent and problem.targets is None:
-            return logistic_estimate(problem)
-        start, ascent = problem.start.find(problem), Ascent(problem)
+    def search(self, ascent: Ascent, start: StartingPoint) -> Estimate:
+        problem = ascent.problem
         params, size = start.params, max(LEAST_SIZE, DRAWS_PER_COEFFICIENT * len(start.params))
         lengths: list[float] = []
-        details = {"route": start.route, "step_lengths": lengths}
+        details = {"step_lengths": lengths}
         problem.work.report(stage="stepping")
         for _ in range(self.iterations):
             point = ascent.pilot(params, size, None)
@@ -47,8 +40,8 @@ class Stepping(Estimator):
             if not any(lengths[-3:]) and len(lengths) >= 3:
                 raise ascent.astray(point.sample)
             # The log-normal approximation to the likelihood of the nearer target has its top here.
-            sample = point.sample
-            metric = Metric(sample.covariance) if Metric(sample.covariance).singular else point.metric
+            spread = Metric(point.sample.covariance)
+            metric = spread if spread.singular else point.metric
             params = params + metric.solve(lengths[-1] * point.score)
             problem.work.report(params=problem.model.reported(params))
         message = (

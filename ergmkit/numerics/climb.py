@@ -13,6 +13,7 @@ from ergmkit.numerics.metric import Metric
 
 MOST_STEPS = 300
 MOST_HALVINGS = 40
+LONGEST = 20.0
 SHORT = 0.3
 """Standard errors over which the information is taken to be constant."""
 
@@ -31,11 +32,16 @@ class Summit(NamedTuple):
 
 
 def climb(
-    look: Callable[[FloatArray], Slope], params: FloatArray, tolerance: float, reach: float = math.inf
+    look: Callable[[FloatArray], Slope],
+    params: FloatArray,
+    tolerance: float,
+    reach: float = math.inf,
+    spread: Metric | None = None,
 ) -> Summit:
     """Go uphill until the top is within `tolerance`, or the start is `reach` behind, in standard errors.
 
-    Long steps are Fisher's scoring. Short ones correct the information by the BFGS update.
+    Long steps are Fisher's scoring. Short ones correct the information by the BFGS update. The
+    `spread` of all possible statistics bounds the steps where the information has all but vanished.
     """
     here, origin, radius = look(params), params, min(reach / 2, 2.0)
     first, inverse = here.metric, here.metric.inverse
@@ -46,6 +52,8 @@ def climb(
             break
         step = inverse @ here.gradient
         step *= min(radius / here.metric.length(step), 1.0)
+        if spread:
+            step /= max(spread.length(step) / LONGEST, 1.0)
         for _ in range(MOST_HALVINGS):
             there = look(params + step)
             if _is_higher(here, there, step):

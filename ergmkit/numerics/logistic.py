@@ -64,7 +64,7 @@ class LogisticFit:
         return self.finite and self.identified
 
     def first(self, count: int) -> LogisticFit:
-        """The fit with all later coefficients left unreported, and their uncertainty kept in the information."""
+        """The fit with later coefficients left unreported, and their uncertainty kept in the information."""
         kept, later = self.information[:count], self.information[count:, count:]
         shared = kept[:, count:] @ np.linalg.pinv(later) @ kept[:, count:].T if len(later) else 0
         return attrs.evolve(
@@ -117,11 +117,11 @@ def fit_firth(
         loglik, score, information = sums(params)
         metric = Metric(information[block], 1e-14)
         inverse[block] = metric.inverse
-        height = loglik + excess @ values + log_determinant(metric) / 2
+        height = loglik + float(excess @ values) + log_determinant(metric) / 2
         return Slope(height, (score + penalty_gradient(params, inverse))[free] + excess, metric)
 
     values, slope, reached = climb(look, params[free], 1e-8)
-    loglik = slope.height - excess @ values - log_determinant(slope.metric) / 2
+    loglik = slope.height - float(excess @ values) - log_determinant(slope.metric) / 2
     step = slope.metric.solve(slope.gradient)
     # Rounding can halt the climb a little short, where the columns are nearly collinear.
     finite = reached or spread.length(step) < 1e-4

@@ -81,12 +81,12 @@ class Contrast:
     def run(self, params: FloatArray, passes: int) -> Passes:
         """Missing pairs are drawn afresh for each pass, given the observed ones."""
         model, network, work = self.model, self.model.network, self.problem.work
-        layout = (network.n_nodes, network.directed, network.n_mode1)
-        terms, columns = model.terms + model.bounds, walled_columns(model, params)
+        layout = (network.n_nodes, network.directed, network.n_mode1, model.terms + model.bounds)
+        columns = walled_columns(model, params)
         length = math.ceil(passes / N_GROUPS)
 
         def group(seed: NDArray[np.uint64]) -> tuple[FloatArray, FloatArray]:
-            gibbs = Gibbs(*layout, terms, model.space.compiled, columns, seed, work.tick)
+            gibbs = Gibbs((*layout, model.space.compiled), columns, seed, work.tick)
             gibbs.set_edges(network.edges)
             gibbs.impute(self.missing, 2 * IMPUTING_SWEEPS, False)
             pairs, rows, total = self.pairs.copy(), [], np.zeros((len(columns), len(columns)))

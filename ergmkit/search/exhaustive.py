@@ -9,7 +9,7 @@ from ergmkit.arrays import FloatArray
 from ergmkit.contracts import Estimate
 from ergmkit.enumeration import census
 from ergmkit.errors import listing
-from ergmkit.numerics.climb import Summit, climb
+from ergmkit.numerics.climb import Summit
 from ergmkit.numerics.metric import Metric
 from ergmkit.problem import Problem
 from ergmkit.search.surface import Surface, maximum
@@ -21,11 +21,11 @@ ROWS_FOR_RESTARTS = 500_000
 def exact_estimate(problem: Problem, penalised: bool) -> Estimate:
     model, work = problem.model, problem.work
     everything = census(model, work)
-    given = model.given_observed and census(model.given_observed, work).family
+    given = census(model.given_observed, work).family if model.given_observed else None
     surface = Surface(everything.family, given, problem.observed, tick=work.tick)
     work.report(stage="maximising the exact likelihood", seconds_left=None)
     rows, origin = surface.complete.rows, np.zeros(len(model.free))
-    spread = Metric(rows.T @ rows / len(rows))
+    spread = surface.spread
     if spread.singular:
         names = _involved(problem, spread.flat_directions, spread)
         message = f"Over all possible networks, the statistics {names} are constant or collinear."
@@ -70,11 +70,11 @@ def _tops(surface: Surface, starts: list[FloatArray]) -> list[Summit]:
     """Highest first. The penalty favours a large variance, so it raises a top where two modes balance."""
     tops: list[Summit] = []
     for start in starts:
-        found = climb(surface.look, start, 1e-3)
+        found = surface.climb(start, 1e-3)
         metric = found.slope.metric
         new = all(metric.length(found.params - top.params) > 0.3 for top in tops)
         if found.reached and new and not metric.singular:
-            tops.append(climb(surface.look, found.params, 1e-9))
+            tops.append(surface.climb(found.params, 1e-9))
     return sorted(tops, key=lambda top: -top.slope.height)
 
 

@@ -27,7 +27,8 @@ def penalised(problem: Problem) -> tuple[LogisticFit, FloatArray]:
     problem.work.report(stage="computing the penalised MPLE")
     model, design = problem.model, problem.design
     fixed, size = design.coefficients(), len(model.free)
-    excess, gradients = np.zeros(np.isnan(fixed).sum()), []
+    excess = np.zeros(np.isnan(fixed).sum())
+    gradients: list[FloatArray] = []
     if model.dyad_independent:
         excess[:size] = problem.observed - model.observed[model.free]
 

@@ -6,7 +6,8 @@ import math
 
 import attrs
 
-from ergmkit.contracts import Estimate, StartingPoint
+from ergmkit.arrays import FloatArray
+from ergmkit.contracts import Estimate
 from ergmkit.numerics.hull import hull_reach
 from ergmkit.numerics.importance import Pool
 from ergmkit.search.ascent import Ascent
@@ -18,15 +19,15 @@ from ergmkit.search.surface import Surface, maximum
 MOST_ITERATIONS = 20
 
 
-def iterate_plainly(ascent: Ascent, start: StartingPoint) -> Estimate:
+def iterate_plainly(ascent: Ascent, params: FloatArray) -> Estimate:
     """Sample, go to the top of the approximate likelihood wherever that is, and repeat. Raises Runaway."""
-    problem, params = ascent.problem, start.params
+    problem = ascent.problem
     size = max(problem.precision**-2, ascent.pilot_size)
     problem.work.report(stage="iterating")
     cause = f"the estimate had not settled after {MOST_ITERATIONS} iterations"
     for iteration in range(1, MOST_ITERATIONS + 1):
         point = ascent.pilot(params, size, None)
-        given = point.given and Pool([point.given])
+        given = Pool([point.given]) if point.given else None
         surface = Surface(Pool([point.sample]), given, point.target, tick=problem.work.tick)
         inside = not surface.at(params).metric.singular and hull_reach(point.sample.rows, point.target) > 1
         top, escape = maximum(surface, params) if inside else (None, None)
@@ -41,10 +42,8 @@ def iterate_plainly(ascent: Ascent, start: StartingPoint) -> Estimate:
         if point.mixed and point.metric.length(top.params - params) < CLOSE + noise:
             ascent.mark()
             found = conclude(ascent, point)
-            return attrs.evolve(
-                found, details={"route": start.route, "iterations": iteration, **found.details}
-            )
+            return attrs.evolve(found, details={"iterations": iteration, **found.details})
         params = top.params
     message = f"The plain iteration failed: {cause}. The default method recovers from this."
-    details = {"route": start.route, "iterations": iteration}
+    details = {"iterations": iteration}
     return Estimate(params, status="stopped", message=message, details=details)

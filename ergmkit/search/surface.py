@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from functools import cached_property
 
@@ -17,11 +18,13 @@ from ergmkit.search.ascent import information
 MOST_MISSING_INFORMATION = 1 - 1e-9
 LEAST_VARIANCE = 1e-80
 """Below this, cubes of whitened rows would overflow."""
+FADED = 1e-11
+"""A share of the spread, below which the information is taken to be gone."""
 LEAST_CURVATURE = 0.1
 """A share of the information, below which an estimate of the curvature is taken to be noise."""
 
 
-@attrs.frozen(eq=False)
+@attrs.frozen(eq=False, slots=False)
 class Surface:
     """If `penalised`, the log-likelihood plus log|I| / 2 (Firth 1993), I being the observed information."""
 
@@ -36,8 +39,14 @@ class Surface:
         self.tick()
         return Place(self, params)
 
-    def look(self, params: FloatArray) -> Slope:
-        return self.at(params).slope
+    @cached_property
+    def spread(self) -> Metric:
+        """The covariance of the rows, unweighted."""
+        rows = self.complete.rows
+        return Metric(rows.T @ rows / len(rows))
+
+    def climb(self, start: FloatArray, tolerance: float, reach: float = math.inf) -> Summit:
+        return climb(lambda params: self.at(params).slope, start, tolerance, reach, self.spread)
 
 
 class Place:
@@ -46,7 +55,7 @@ class Place:
     def __init__(self, surface: Surface, params: FloatArray) -> None:
         self.surface, self.params = surface, params
         self.complete = surface.complete.at(params)
-        self.given = given = surface.given and surface.given.at(params)
+        self.given = given = surface.given.at(params) if surface.given else None
         self.parts: list[tuple[int, Family, Moments]] = [(1, surface.complete, self.complete)]
         """Each family, with the sign that its cumulants have in those of the observed data."""
         if surface.given and given:
@@ -122,10 +131,14 @@ def maximum(surface: Surface, origin: FloatArray) -> tuple[Summit, FloatArray | 
     Towards a face of the hull the gradient fades only because the information does, so a stricter tolerance
     takes the information down with it. At a finite top it changes nothing.
     """
-    rough = climb(surface.look, origin, 1e-4)
-    close = climb(surface.look, rough.params, 1e-6)
+    rough = surface.climb(origin, 1e-4)
+    close = surface.climb(rough.params, 1e-6)
     fall = log_determinant(rough.slope.metric) - log_determinant(close.slope.metric)
+    whitener = surface.spread.whitener
+    shares, directions = np.linalg.eigh(whitener.T @ close.slope.metric.matrix @ whitener)
+    if shares[0] < FADED:
+        return rough, whitener @ directions[:, 0]
     if close.reached and fall < 1:
-        return climb(surface.look, close.params, 1e-10), None
+        return surface.climb(close.params, 1e-10), None
     onward = close.params - rough.params
     return rough, onward if onward.any() else rough.params

@@ -169,3 +169,20 @@ def test_missing_ties_can_leave_the_likelihood_without_a_top():
     network = small_network(5, PATH, missing=[(0, 4), (1, 3)])
     with pytest.raises(ek.FitError, match="no-estimate"):
         ek.fit(network, "edges + triangle", estimator="exact")
+
+
+def test_a_finite_top_beats_a_boundary_that_missing_ties_could_reach():
+    ties = [*((node, (node + 1) % 7) for node in range(7)), (0, 2), (0, 4), (2, 4)]
+    network, formula = small_network(7, ties, missing=[(1, 5), (3, 6), (1, 3)]), "edges + degree(2)"
+    fit = ek.fit(network, formula, estimator="exact")
+    limit = ek.fit(network, "edges + offset(degree(2))", offset_coef=[-30], estimator="exact")
+    assert fit.status == "converged"
+    assert fit.loglik > limit.loglik + 0.05
+
+
+def test_an_estimated_decay_beats_its_neighbours():
+    network = small_network(7, [(1, 2), (0, 3), (3, 4), (0, 5), (0, 6), (5, 6)])
+    fit = ek.fit(network, "edges + gwdegree(0.5, fixed=FALSE)", estimator="exact", seed=1)
+    for decay in fit.params[2] + np.array([-0.01, 0.01]):
+        other = ek.fit(network, f"edges + gwdegree({decay}, fixed=TRUE)", estimator="exact")
+        assert other.loglik < fit.loglik
