@@ -88,7 +88,7 @@ class Census:
     def _distances(self, graph: RankedGraph) -> FloatArray:
         n, counts = self.network.n_nodes, graph.distances(self.sources)
         counts[0] = len(self.sources) * (n - 1) - counts.sum()
-        return counts.astype(float) * (n / len(self.sources) / (2 - self.network.directed))
+        return np.asarray(counts * (n / len(self.sources) / (2 - self.network.directed)), float)
 
     def _triads(self, graph: RankedGraph) -> FloatArray:
         n, (dyads, wedges, triangles) = self.network.n_nodes, graph.wedges_and_triangles()
