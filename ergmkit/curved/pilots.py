@@ -75,13 +75,37 @@ def likelihood_step(problem: Problem, slopes: IntArray, hasty: bool) -> tuple[Es
         start = _held(problem, slopes, _climb)
         problem = start.problem(problem, problem.model)
         point = _settle(problem, start, slopes)
+    warm = attrs.evolve(start, networks=problem.sampler.save(), time=problem.sampler.time)
+    return _newton(point), warm
+
+
+def fit_then_step(problem: Problem, slopes: IntArray, fit: Callable[[Problem], Estimate]) -> Estimate:
+    """The estimator's own fit with the decays held, and one Newton step from it at full precision."""
+    fits: list[Estimate] = []
+
+    def solve(held: Problem) -> StartingPoint:
+        fits.append(fit(held))
+        if fits[0].status != "converged":
+            raise NoEstimate(fits[0])
+        return StartingPoint(fits[0].params, fits[0].details.get("route", "the last round"))
+
+    start = _held(problem, slopes, solve)
+    problem, sample = start.problem(problem, problem.model), fits[0].sample
+    size = max(1.2 / problem.precision**2, sample.effective_size if sample else 0)
+    try:
+        point = Ascent(problem).visit(start.find(problem).params, size, patience=10)
+    except Runaway as runaway:
+        raise NoEstimate(degenerate(problem, runaway.params, runaway.statistics)) from None
+    return attrs.evolve(_newton(point), details=fits[0].details)
+
+
+def _newton(point: Point) -> Estimate:
     # At a large decay the statistics are so nearly collinear that the usual floor would hide the step.
     plain = Metric(point.sample.covariance, 1e-14)
     metric = information(plain, point.given.covariance if point.given else None, MOST_MISSING_INFORMATION)
     metric = point.metric if plain.singular else metric
     noise = np.sqrt(metric.inverse.diagonal() / point.sample.effective_size)
-    warm = attrs.evolve(start, networks=problem.sampler.save(), time=problem.sampler.time)
-    return Estimate(point.params + metric.solve(point.score), metric.inverse, noise), warm
+    return Estimate(point.params + metric.solve(point.score), metric.inverse, noise)
 
 
 def _settle(problem: Problem, start: Warm, slopes: IntArray) -> Point:
@@ -111,7 +135,8 @@ def _held(problem: Problem, slopes: IntArray, solve: Callable[[Problem], Startin
     """Where `solve` gets in the model whose decays are fixed."""
     fixed = problem.model.fixed.copy()
     fixed[slopes] = 0.0
-    held = problem.derive(model=attrs.evolve(problem.model, fixed=fixed))
+    model, start = attrs.evolve(problem.model, fixed=fixed), problem.start
+    held = start.problem(problem, model) if isinstance(start, Warm) else problem.derive(model=model)
     try:
         found = solve(held)
     except NoEstimate as failure:

@@ -13,7 +13,7 @@ import numpy as np
 from ergmkit.arrays import BoolArray, FloatArray, IntArray
 from ergmkit.checks import examine, in_the_limit
 from ergmkit.contracts import Estimate, NoEstimate
-from ergmkit.curved.pilots import Warm, likelihood_step, pseudolikelihood_step
+from ergmkit.curved.pilots import Warm, fit_then_step, likelihood_step, pseudolikelihood_step
 from ergmkit.errors import InputError, listing
 from ergmkit.model import Model
 from ergmkit.problem import Problem
@@ -110,10 +110,17 @@ class DecaySearch:
         else:
             self._follow_pseudolikelihood()
         self._forget()
+        fragile = False
         precision = rough = self.problem.precision
         for _ in range(MOST_ROUNDS):
             problem = attrs.evolve(self._bind(), precision=rough) if rough > precision else self._bind()
-            found = fit(problem)
+            direct = None if fragile else fit(problem)
+            # A linear model can be degenerate at slopes other than 0, which says nothing of the curved one.
+            fragile = direct is None or (maximises_likelihood and direct.status in ("degenerate", "stopped"))
+            if fragile or direct is None:
+                found = fit_then_step(problem, self.slopes[self.moving], fit)
+            else:
+                found = direct
             if found.status != "converged":
                 return found
             scoring = self._score(found, pilot=False)

@@ -105,3 +105,12 @@ def test_an_interrupted_fit_says_how_far_it_got_and_resumes():
     assert "start = [" in stopped.message
     resumed = fit(net, GWESP, start=stopped.params)
     assert (np.abs(resumed.params - stopped.params) < resumed.bse).all()
+
+
+@pytest.mark.slow
+def test_a_model_near_degeneracy_is_not_condemned_by_its_linearisation():
+    net = ek.read_network(dataset="kapferer")
+    found = fit(net, GWESP)
+    assert found.status == "converged"
+    fixed = fit(net, f"edges + gwesp({found.params[2]}, fixed=TRUE)")
+    assert (np.abs(found.params - [*fixed.params, found.params[2]]) < 0.3 * found.bse).all()
