@@ -16,6 +16,12 @@ if TYPE_CHECKING:
     from ergmkit.api import simulate as simulate
     from ergmkit.api import statistics as statistics
     from ergmkit.api import table as table
+    from ergmkit.authoring.arguments import NodeLevels as NodeLevels
+    from ergmkit.authoring.arguments import NodeNumbers as NodeNumbers
+    from ergmkit.authoring.arguments import PairNumbers as PairNumbers
+    from ergmkit.authoring.decorators import pair_term as pair_term
+    from ergmkit.authoring.decorators import term as term
+    from ergmkit.authoring.view import GraphView as GraphView
     from ergmkit.diagnostics.comparison import compare as compare
     from ergmkit.errors import FitError as FitError
     from ergmkit.errors import InputError as InputError
@@ -34,8 +40,12 @@ __version__ = "0.1.0"
 _HOMES = {
     "Fit": "results",
     "FitError": "errors",
+    "GraphView": "authoring.view",
     "InputError": "errors",
     "Network": "network",
+    "NodeLevels": "authoring.arguments",
+    "NodeNumbers": "authoring.arguments",
+    "PairNumbers": "authoring.arguments",
     "anneal": "api",
     "check": "api",
     "compare": "diagnostics.comparison",
@@ -44,6 +54,7 @@ _HOMES = {
     "hookimpl": "hookspecs",
     "load": "api",
     "mean_values": "api",
+    "pair_term": "authoring.decorators",
     "read_network": "api",
     "register": "registry",
     "run": "spec",
@@ -51,6 +62,7 @@ _HOMES = {
     "statistics": "api",
     "study": "studies.calls",
     "table": "api",
+    "term": "authoring.decorators",
     "write_report": "report",
 }
 __all__ = list(_HOMES)

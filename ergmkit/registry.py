@@ -190,6 +190,11 @@ def _entry_points() -> importlib.metadata.EntryPoints:
     return importlib.metadata.entry_points(group="ergmkit")
 
 
+def is_installed(module: str) -> bool:
+    """Whether the module belongs to a package with an entry point."""
+    return any(entry.module.partition(".")[0] == module.partition(".")[0] for entry in _entry_points())
+
+
 @functools.cache
 def _built_in() -> Registry:
     registry = Registry()
