@@ -12,8 +12,10 @@ from ergmkit.arrays import FloatArray
 from ergmkit.numerics.metric import Metric
 
 MOST_STEPS = 300
-MOST_HALVINGS = 40
+MOST_HALVINGS = 80
+"""In one whole climb."""
 LONGEST = 20.0
+"""The most that one step may change the log-weight of a typical row of statistics."""
 SHORT = 0.3
 """Standard errors over which the information is taken to be constant."""
 
@@ -44,7 +46,7 @@ def climb(
     `spread` of all possible statistics bounds the steps where the information has all but vanished.
     """
     here, origin, radius = look(params), params, min(reach / 2, 2.0)
-    first, inverse = here.metric, here.metric.inverse
+    first, inverse, halvings = here.metric, here.metric.inverse, iter(range(MOST_HALVINGS))
     for _ in range(MOST_STEPS):
         if here.metric.distance(here.gradient) < tolerance:
             return Summit(params, here, True)
@@ -54,13 +56,10 @@ def climb(
         step *= min(radius / here.metric.length(step), 1.0)
         if spread:
             step /= max(spread.length(step) / LONGEST, 1.0)
-        for _ in range(MOST_HALVINGS):
-            there = look(params + step)
-            if _is_higher(here, there, step):
-                break
+        while not _is_higher(here, there := look(params + step), step):
+            if next(halvings, None) is None:
+                return Summit(params, here, False)
             step /= 2
-        else:
-            break
         length, fall = here.metric.length(step), here.gradient - there.gradient
         if length < SHORT and (bend := step @ fall) > 0.01 * length**2:
             mixer = np.eye(len(step)) - np.outer(step, fall) / bend
