@@ -83,6 +83,7 @@ class Pins:
         walled = np.append(model.independent & (not model.conserved), hidden)
         self.columns = np.flatnonzero(np.isinf(model.columns) & ~walled).astype(np.int64)
         self._costs = np.full(len(self.columns), math.log(model.network.n_nodes) + 2)
+        self._least = np.zeros(len(self.columns))
 
     def coefficients(self, params: FloatArray) -> FloatArray:
         columns = walled_columns(self.model, params)
@@ -92,8 +93,12 @@ class Pins:
     def watch(self, chain: Chain) -> None:
         chain.watch(self.columns, self.model.observed_columns[self.columns])
 
+    def tighten(self) -> None:
+        """Raise the costs, and keep them from falling back."""
+        self._least = self._costs = 2 * self._costs + 2
+
     def adapt(self, misses: IntArray, attempts: int) -> None:
         """Move each cost towards the one at which the pins together spoil MISS_RATE of the draws."""
         odds = (misses + 0.5) / (np.maximum(attempts - misses, 0) + 0.5)
         rise = np.log(odds * len(self.columns) / MISS_RATE).clip(-1.5, 1.5)
-        self._costs = np.where(odds > 20, 1.5 * self._costs + 2, np.maximum(self._costs + rise, 0))
+        self._costs = np.where(odds > 20, 1.5 * self._costs + 2, np.maximum(self._costs + rise, self._least))

@@ -22,10 +22,14 @@ T = TypeVar("T")
 
 N_CHAINS = 4
 DRAWS_PER_EFFECTIVE = 5
+LEAST_INTERVAL = 15
 BURN_IN = 2.5
 """In effective draws: what is left of the start is then about exp(-5). A short move needs less."""
 STEPS_WORTH_A_THREAD = 20_000
 ATTEMPTS_PER_DRAW = 8
+MOST_TIGHTENINGS = 5
+LEAST_STEPS = 1500
+"""Of one chain in one sample. Fewer would save no time to speak of."""
 
 
 class Runaway(Exception):
@@ -63,7 +67,7 @@ class Sampler:
 
     @property
     def interval(self) -> int:
-        return math.ceil(self.time / DRAWS_PER_EFFECTIVE)
+        return max(math.ceil(self.time / DRAWS_PER_EFFECTIVE), LEAST_INTERVAL)
 
     def save(self, only_free: bool = False) -> list[IntArray]:
         """The ties of each chain. The free ones are all that `place` needs."""
@@ -77,7 +81,7 @@ class Sampler:
 
     def tune(self, params: FloatArray, taper: Taper | None = None) -> None:
         """Set the distribution that `run` draws from."""
-        self._params, columns = params, self._pins.coefficients(params)
+        self._params, self._taper, columns = params, taper, self._pins.coefficients(params)
         for chain, kernel in zip(self.chains, self.tuner(params, len(self.chains)), strict=True):
             chain.tune(columns, kernel)
             chain.most_ties = self.most_ties
@@ -95,14 +99,27 @@ class Sampler:
     def run(self, n_draws: int, interval: int) -> FloatArray:
         """The free statistics by chain, draw and statistic. Raises Runaway."""
         most_steps, free = ATTEMPTS_PER_DRAW * (n_draws + 4) * interval, self.model.free
-        runs = self.each(
-            lambda chain: chain.run(n_draws, interval, self.work.tick, most_steps), n_draws * interval
-        )
-        for chain, draws in zip(self.chains, runs, strict=True):
-            if len(draws) < n_draws:
-                self.latest = None
-                raise Runaway(chain.statistics[free], self._params)
-        return np.stack(runs)[:, :, free]
+        runs = {chain: np.empty((0, chain.width)) for chain in self.chains}
+
+        def complete(chain: Chain) -> FloatArray:
+            return np.vstack(
+                [runs[chain], chain.run(n_draws - len(runs[chain]), interval, self.work.tick, most_steps)]
+            )
+
+        for _ in range(MOST_TIGHTENINGS):
+            runs = dict(zip(self.chains, self.each(complete, n_draws * interval), strict=True))
+            short = [chain for chain in self.chains if len(runs[chain]) < n_draws]
+            if not short:
+                return np.stack(list(runs.values()))[:, :, free]
+            if not len(self._pins.columns):
+                break
+            # A chain has found something outside the pins that is worth their cost.
+            self._pins.tighten()
+            self.tune(self._params, self._taper)
+            for chain in short:
+                chain.most_ties = max(self.most_ties, chain.n_free_ties)
+        self.latest = None
+        raise Runaway(short[0].statistics[free], self._params)
 
     def draw(
         self, params: FloatArray, effective_size: float, taper: Taper | None = None, patience: float = 30.0
@@ -138,7 +155,8 @@ class Sampler:
         return self.latest
 
     def _length(self, effective_size: float) -> int:
-        return max(math.ceil(effective_size * DRAWS_PER_EFFECTIVE / len(self.chains)), 8)
+        wanted = math.ceil(effective_size * DRAWS_PER_EFFECTIVE / len(self.chains))
+        return max(wanted, LEAST_STEPS // self.interval, 8)
 
     def learn(self, sample: Sample) -> None:
         """A short sample says little about its own correlation time, and one that never mixed even less."""

@@ -19,6 +19,8 @@ CLOSE = 0.3
 SHORT = 100
 LEAST_SIZE = 100
 """Effective draws for standard errors that are good to about 7%."""
+VARIANCE_SLACK = 4.0
+"""Variances may be this many times less precise than coefficients. Normal draws need 1.4."""
 MOST_R_HAT = 1.1
 MOST_ROUNDS = 60
 PATIENCE_FOR_SLOW_CHAINS = 20
@@ -32,6 +34,8 @@ class Solution:
     mc_error: FloatArray
     solved: bool
     """False if the samples do not reach as far as the solution, so that `params` is only a step towards it."""
+    variance_error: float = 0.0
+    """The largest relative Monte Carlo error of a variance. It is large if a few rare draws decide one."""
 
     @property
     def precision(self) -> float:
@@ -71,10 +75,12 @@ def maximise(points: Sequence[Point]) -> Solution:
                 break
             step /= 2
         params, score = params + step, further
-    variance = pool.variance(moments.weights, pool.rows @ metric.inverse)
+    influence = (pool.rows + pool.centre - moments.mean) @ metric.inverse
+    squares = influence**2 / np.maximum(moments.weights @ influence**2, 1e-300)
+    variance, of_squares = np.split(pool.variance(moments.weights, np.hstack([influence, squares])), 2)
     if given and given_pool:
         variance += given_pool.variance(given.weights, given_pool.rows @ metric.inverse)
-    return Solution(params, metric, np.sqrt(variance), solved)
+    return Solution(params, metric, np.sqrt(variance), solved, math.sqrt(of_squares.max()))
 
 
 class Refinement:
@@ -100,10 +106,12 @@ class Refinement:
         problem.work.report(stage="refining")
         for _ in range(MOST_ROUNDS):
             solution = self.solution
-            growth = max(min(solution.precision, 1.0) ** 2 / aim**2, least_steps / self.steps)
+            error = min(max(solution.precision, solution.variance_error / VARIANCE_SLACK), 1.0)
+            growth = max((error / aim) ** 2, least_steps / self.steps)
             if growth <= 1 and self._discordant():
-                self.points = [self.largest]
+                self.points, self.ascent.sampler.latest = [self.largest], None
                 self.solution = self.solve(self.points)
+                self._add(2 * self.steps)
                 continue
             if growth <= 1 and self._settled():
                 return solution
