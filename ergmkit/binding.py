@@ -11,7 +11,7 @@ import numpy as np
 from ergmkit.arrays import IntArray
 from ergmkit.contracts import BoundTerm, Term
 from ergmkit.errors import InputError, located
-from ergmkit.formula import AttributeSpec, Call, Factor, Formula, Levels, build, parse
+from ergmkit.formula import AttributeSpec, Factor, Formula, Levels, build, parse
 from ergmkit.formula.attributes import Covariate, Mode, read_covariates, read_factor
 from ergmkit.limits import MAX_STATISTICS, check_limit
 from ergmkit.network import Network, PairValues
@@ -27,6 +27,20 @@ class Progress:
 
     decays: Iterator[float] = attrs.field(factory=lambda: iter(()))
     bindings: int = 0
+    depth: int = 0
+    made: list[Binding] = attrs.field(factory=list)
+
+
+@attrs.frozen(eq=False)
+class Binding:
+    """A term with what it was bound to, and what came of it."""
+
+    term: Term
+    context: Context
+    source: str
+    bound: tuple[BoundTerm, ...]
+    depth: int
+    """How many operators it stands in."""
 
 
 class Expansion(ABC):
@@ -99,14 +113,22 @@ class Context:
             with located(text if len(text) <= 120 else f"{text[:117]}..."):
                 self.progress.bindings += 1
                 check_limit(self.progress.bindings, MOST_BINDINGS, "terms")
-                for term in self._bind_call(call):
-                    bound.append(attrs.evolve(term, source=text))
+                for term in self.bind_term(build(call, self.terms), text).bound:
+                    bound.append(term)
                     width += len(term.names)
                 check_limit(width, MAX_STATISTICS, "statistics")
         return tuple(bound)
 
-    def _bind_call(self, call: Call) -> Sequence[BoundTerm]:
-        term = build(call, self.terms)
+    def bind_term(self, term: Term, source: str) -> Binding:
+        self.progress.depth += 1
+        try:
+            bound = tuple(attrs.evolve(part, source=source) for part in self._parts(term))
+        finally:
+            self.progress.depth -= 1
+        self.progress.made.append(Binding(term, self, source, bound, self.progress.depth))
+        return self.progress.made[-1]
+
+    def _parts(self, term: Term) -> Sequence[BoundTerm]:
         if isinstance(term, Expansion):
             return term.bind_all(self)
         bound = term.bind(self)

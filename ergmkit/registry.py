@@ -156,6 +156,12 @@ class Registry:
             except (Exception, SystemExit) as error:
                 self.failures[package.name] = _failure(package, error)
 
+    def outside_terms(self, formula: str) -> list[Callable[..., Term]]:
+        """The terms of other packages and of the script whose names occur in this text."""
+        claims = self.terms.claims
+        named = (term for name in claims if name in formula for term in claims[name].values())
+        return [term for term in named if not is_built_in(term)]
+
     def clashes(self) -> list[str]:
         return [
             catalog.clash(name, claims)
@@ -188,6 +194,10 @@ def _failure(package: Package, error: BaseException) -> str:
 @functools.cache
 def _entry_points() -> importlib.metadata.EntryPoints:
     return importlib.metadata.entry_points(group="ergmkit")
+
+
+def is_built_in(plugin: object) -> bool:
+    return plugin.__module__.startswith("ergmkit.")
 
 
 def is_installed(module: str) -> bool:

@@ -93,7 +93,9 @@ class Arguments:
                 kinds = classes[0]
             words.append(word)
             classes.append(kinds)
-        return cls(values, roles, labels, "".join(f".{word}" for word in words if word), joint_classes(*classes))
+        return cls(
+            values, roles, labels, "".join(f".{word}" for word in words if word), joint_classes(*classes)
+        )
 
 
 def _matrix(context: Context, name: str) -> FloatArray:

@@ -44,7 +44,9 @@ class Decorator:
         body |= {name: field for name, (_, field) in fields.items()}
         made: type[Term] = attrs.frozen(type(function.__name__, (self._base,), body), slots=False)
         # A package offers its terms through its hook, and so under its own name.
-        return made if is_installed(function.__module__) else register(made, settings.name or function.__name__)
+        return (
+            made if is_installed(function.__module__) else register(made, settings.name or function.__name__)
+        )
 
 
 term = Decorator(

@@ -120,7 +120,9 @@ class PairFunctionTerm(FunctionTerm):
             tables[:, cells[possible]] = self._values(context, arguments, ends[:, possible], len(names))
         codes = codes.astype(np.int32)
         parts = [
-            signed(independent([name], partial(Mixing, codes, codes, table), classes=arguments.classes), table)
+            signed(
+                independent([name], partial(Mixing, codes, codes, table), classes=arguments.classes), table
+            )
             for name, table in zip(names, tables.reshape(-1, size, size), strict=True)
         ]
         return side_by_side(parts)
@@ -147,7 +149,9 @@ class PairFunctionTerm(FunctionTerm):
         values = at(ends)
         refuse(~np.isfinite(values), "it is not a finite number")
         if context.kind == "U":
-            refuse(~np.isclose(values, at(ends[::-1])), "the network is undirected, but the ends' order matters")
+            refuse(
+                ~np.isclose(values, at(ends[::-1])), "the network is undirected, but the ends' order matters"
+            )
         if ends.shape[1] > 1:
             alone = np.isclose(values[:, -1:], at(ends[:, -1:]))
             if not (alone.all() and np.allclose(values[:, :1], at(ends[:, :1]))):

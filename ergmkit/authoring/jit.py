@@ -25,7 +25,9 @@ class ViewType(types.Opaque):
 
 VIEW = ViewType("GraphView")
 extending.register_model(ViewType)(extending.models.OpaqueModel)
-SIGNATURE = types.intc(VIEW, types.int64, types.int64, types.CPointer(types.int64), types.CPointer(types.double))
+SIGNATURE = types.intc(
+    VIEW, types.int64, types.int64, types.CPointer(types.int64), types.CPointer(types.double)
+)
 
 
 def _accessor(name: str) -> types.ExternalFunction:
@@ -107,7 +109,10 @@ def _type_reader(type: Any) -> Any:
     if word in TYPES:
         number = TYPES.index(word)
         return extending.intrinsic(
-            lambda typing, type: (types.int64(type), lambda context, *_: context.get_constant(types.int64, number))
+            lambda typing, type: (
+                types.int64(type),
+                lambda context, *_: context.get_constant(types.int64, number),
+            )
         )
     return numba.njit(lambda type: TYPES.index(type))
 

@@ -75,7 +75,9 @@ class FunctionKernels:
         return attrs.asdict(self, recurse=False)
 
     def __call__(self) -> FunctionKernel:
-        return FunctionKernel(self._call, self._explain, self.width or 1, self._cached_types, *self.machine_code)
+        return FunctionKernel(
+            self._call, self._explain, self.width or 1, self._cached_types, *self.machine_code
+        )
 
     @functools.cached_property
     def _call(self) -> Callable[[GraphView, int, int], Any]:
@@ -88,7 +90,9 @@ class FunctionKernels:
     def _explain(self, error: BaseException | None, i: int, j: int) -> object:
         if error is None:
             return f"at i={i}, j={j} it fails when compiled, but not as plain Python. Look for an overflow."
-        return failure(self.term.function, error, f"at i={i}, j={j}") if isinstance(error, Exception) else error
+        return (
+            failure(self.term.function, error, f"at i={i}, j={j}") if isinstance(error, Exception) else error
+        )
 
     @functools.cached_property
     def _cached_types(self) -> list[int]:
@@ -138,7 +142,9 @@ class FunctionKernels:
                 constants.append(value)
                 continue
             shape = "".join(f"slots[{len(slots) + 1 + axis}], " for axis in range(array.ndim))
-            source = f"array_at(slots[{len(slots)}], ({shape}), np.{array.dtype.name.replace('bool', 'bool_')})"
+            source = (
+                f"array_at(slots[{len(slots)}], ({shape}), np.{array.dtype.name.replace('bool', 'bool_')})"
+            )
             slots += [array.ctypes.data, *array.shape]
             role = self.arguments.roles[name]
             form = AT_ENDS[role] if role and self.of_pairs else "{0}" if np.ndim(value) else "{0}[0]"

@@ -12,6 +12,8 @@ app.command()(specs.check)
 app.command()(specs.init)
 app.command()(plugins.terms)
 app.command()(plugins.plugins)
+app.command()(plugins.new_plugin)
+app.command()(plugins.check_term)
 
 
 def main() -> None:

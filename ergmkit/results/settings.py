@@ -47,6 +47,10 @@ class ModelOptions:
     def build(self, network: Network) -> Model:
         offsets = [self.offset_coef] if isinstance(self.offset_coef, float) else self.offset_coef
         terms = default_registry().terms
+        if default_registry().outside_terms(self.text):
+            from ergmkit.authoring.vetting import vet
+
+            vet(self.text, network)
         return build_model(network, self.text, terms, constraints=self.constraints, offset_coef=offsets)
 
     def to_document(self) -> dict[str, Any]:

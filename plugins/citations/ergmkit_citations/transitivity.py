@@ -5,6 +5,7 @@ from functools import partial
 import attrs
 
 from ergmkit import InputError
+from ergmkit.arrays import IntArray
 from ergmkit.binding import Context
 from ergmkit.contracts import BoundTerm, Reach, Term
 from ergmkit.formula import AttributeSpec
@@ -33,3 +34,8 @@ class DifferentTermTransitivity(Term):
             lower=0.0,
             closes=frozenset(["transitive"]),
         )
+
+    def count(self, context: Context, ties: IntArray) -> int:
+        terms = context.factor(self.attr).codes
+        across = ties * (terms[:, None] != terms)
+        return int((across * (across @ ties) > 0).sum())

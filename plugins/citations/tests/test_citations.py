@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import ergmkit as ek
+from ergmkit.testing import check_term
 
 SPECS = Path(__file__).parents[3] / "specs"
 MODEL = tomllib.loads((SPECS / "supreme-court.toml").read_text())["model"]
@@ -58,6 +59,10 @@ def count_statistics(cases, citations, overrulings, last):
 def rows_of(name):
     with (Path(os.environ["ERGMKIT_DATA"]) / "scotus" / f"{name}.csv").open() as file:
         return list(csv.DictReader(file))
+
+
+def test_changes_match_the_direct_count():
+    assert "matches its direct count" in check_term("different_term_transitivity", trials=500)[0]
 
 
 @needs_data

@@ -1,0 +1,4 @@
+from ergmkit.abi import ProposalKernel
+
+class DyadToggles(ProposalKernel):
+    def __init__(self, share: float) -> None: ...
