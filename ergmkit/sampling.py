@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any, Literal
 
+import attrs
 import numpy as np
 
 from ergmkit.arrays import FloatArray
@@ -15,25 +16,37 @@ from ergmkit.limits import MAX_TIES, check_limit
 from ergmkit.problem import Problem
 from ergmkit.sampler import N_CHAINS, Runaway, Sampler
 
-PILOT_SIZE = 30
-MOST_PILOTS = 6
+PILOT_SIZE = 40
+BURN_IN_SIZE = 16
+MOST_DOUBLINGS = 6
+MOST_SLOWING = 30
+"""Chains that sit in different modes never agree, and are not waited for."""
 INDEPENDENT = 1.5
-"""Correlation times between draws, after which their correlation is about 0.05."""
+"""Correlation times between draws, after which their correlation is about 0.1."""
 MOST_FREE_TIES = 5_000_000
 
 
-def warm_sampler(problem: Problem, params: FloatArray, n_chains: int = N_CHAINS) -> Sampler:
-    """Chains that have forgotten their start, tuned to `params`. `time` says how fast they mix."""
+def warm_sampler(
+    problem: Problem, params: FloatArray, n_chains: int = N_CHAINS, size: float = PILOT_SIZE
+) -> Sampler:
+    """Chains that have forgotten their start, tuned to `params`, after a pilot of this effective size.
+
+    Its `time` is that of the slowest statistic, which can be several times that of any coefficient.
+    """
     sampler = within_walls(problem, params).new_sampler(n_chains)
     sampler.most_ties = max(sampler.most_ties, MOST_FREE_TIES)
     try:
-        for _ in range(MOST_PILOTS):
-            pilot = sampler.draw(params, PILOT_SIZE, patience=3)
-            if pilot.effective_size > PILOT_SIZE / 2:
+        pilot = sampler.draw(params, size, patience=1)
+        for _ in range(MOST_DOUBLINGS):
+            if pilot.agreement > size / 2:
                 break
-            sampler.tune(params)
+            # The earlier draws are dropped, in case the chains were still on their way.
+            length = pilot.draws.shape[1]
+            draws = sampler.run(length, 2 * pilot.interval)
+            pilot = attrs.evolve(pilot, draws=draws, interval=2 * pilot.interval)
     except Runaway as error:
         raise _lost(sampler) from error
+    sampler.time, sampler.latest = min(pilot.steps / pilot.agreement, MOST_SLOWING * sampler.time), None
     return sampler
 
 
@@ -47,7 +60,9 @@ def simulate(
 ) -> Any:
     """`n` rows of all the model's statistics, or `n` networks: each chain's draws, one chain after another."""
     problem.work.report(stage="simulating")
-    sampler = warm_sampler(problem, params, min(chains or N_CHAINS, n))
+    sampler = warm_sampler(
+        problem, params, min(chains or N_CHAINS, n), PILOT_SIZE if interval is None else BURN_IN_SIZE
+    )
     steps = interval or math.ceil(INDEPENDENT * sampler.time)
     length, model = math.ceil(n / len(sampler.chains)), problem.model
     if output == "networks":

@@ -17,7 +17,7 @@ from ergmkit.sampler import Runaway
 from ergmkit.search.ascent import Ascent
 from ergmkit.search.cliques import complete_network
 from ergmkit.search.refinement import Solution
-from ergmkit.search.umbrella import log_weight_ratio
+from ergmkit.search.umbrella import log_weight_ratio, most_entropy
 
 MOST_PAIRS_TO_FILL = 2000
 MOST_PAIRS_TO_FILL_IN_DOUBT = 50_000
@@ -120,13 +120,12 @@ class Probe:
 
     def _complete_is_in_doubt(self) -> bool:
         """Whether the complete network outweighs the observed one, but perhaps not all those like it."""
-        model, density = self.model, self.model.density
+        model = self.model
         statistics = complete_network(model, self.params, self.problem.rng)
         if statistics is None:
             return False
         weight = model.full(self.params) @ (statistics - model.observed)
-        # No distribution of this density has more entropy than independent ties.
-        if weight > -model.space.size * (density * math.log(density) + (1 - density) * math.log1p(-density)):
+        if weight > most_entropy(model, model.n_free_ties):
             raise HiddenMode(statistics[model.free])
         return bool(weight > 0) and model.space.size <= MOST_PAIRS_TO_FILL_IN_DOUBT
 

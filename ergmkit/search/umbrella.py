@@ -8,12 +8,20 @@ import numpy as np
 
 from ergmkit.arrays import FloatArray, IntArray
 from ergmkit.chains import Taper
+from ergmkit.model import Model
 from ergmkit.sample import Sample
 from ergmkit.sampler import Sampler
 
 FIRST_WINDOWS = 30
 MOST_DOUBLINGS = 3
 MARGIN = 4
+LEAST_STEPS = 300
+
+
+def most_entropy(model: Model, ties: int) -> float:
+    """That of independent ties, which no distribution with about this many free ties exceeds."""
+    density = (ties + 0.5) / (model.space.size + 1)
+    return -model.space.size * (density * math.log(density) + (1 - density) * math.log1p(-density))
 
 
 def log_weight_ratio(
@@ -21,13 +29,24 @@ def log_weight_ratio(
 ) -> float:
     """log P(the mode at `rival`) - log P(the mode at `home`), as precisely as comparing to `threshold` needs.
 
-    A chain that lags behind its penalty makes the mode that it heads for look light, so the outward and the
-    return journey bound the answer from either side.
+    Each weighs params . its mean + its entropy, and bounds on the entropies often settle the matter.
+    Otherwise a chain that lags behind its penalty makes the mode that it heads for look light, so the
+    outward and the return journey bound the answer from either side.
     """
     model, chain = sampler.model, sampler.chains[0]
     # The position on the line is 0 at home and 1 at the rival.
     axis = sampler.scale.metric.solve(rival - home.mean)
     axis /= axis @ (rival - home.mean)
+    offsets = np.nan_to_num(model.fixed, posinf=0, neginf=0)
+    energy = params @ (rival - home.mean)
+    if offsets.any():
+        energy += offsets @ (model.state(edges).statistics[: len(offsets)] - model.observed)
+    least = energy - most_entropy(model, model.n_free_ties)
+    most = energy + most_entropy(model, int(model.space.contains(edges).sum()))
+    if not least < threshold < most:
+        return float(least if least >= threshold else most)
+    # A window narrower than one toggle would freeze the chain.
+    toggle = math.sqrt(axis @ sampler.scale.matrix @ axis / sampler.scale.n_toggles)
     sampler.most_ties = max(sampler.most_ties, 2 * len(edges))
     steps = max(home.correlation_time * home.interval, 4 * len(edges))
 
@@ -44,14 +63,15 @@ def log_weight_ratio(
         return np.array(slopes)
 
     for doubling in range(MOST_DOUBLINGS + 1):
-        count, interval = FIRST_WINDOWS << doubling, math.ceil(steps / 4)
+        count = max(min(FIRST_WINDOWS << doubling, round(1.5 / toggle)), 2 * MARGIN)
+        interval = math.ceil(max(steps, LEAST_STEPS) / 4 * (FIRST_WINDOWS << doubling) / count)
         centres = np.arange(-MARGIN, count + MARGIN + 1) / count
         outward = journey(model.network.edges, centres, 1.5 / count, interval)
         inward = journey(edges, centres[::-1], 1.5 / count, interval)[::-1]
-        low, high = sorted(_ratio(slopes / count) for slopes in (outward, inward))
+        low, high = sorted(min(max(_ratio(slopes / count), least), most) for slopes in (outward, inward))
         if not low - 2 < threshold < high + 2:
             break
-    return (low + high) / 2
+    return float(low + high) / 2
 
 
 def _ratio(rises: FloatArray) -> float:
