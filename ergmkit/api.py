@@ -42,7 +42,8 @@ Numbers = Sequence[float] | Mapping[str, float] | FloatArray | float
 
 def statistics(network: Any, formula: Formula) -> dict[str, float]:
     """The network's value of each statistic in the formula, by name."""
-    return count_statistics(as_network(network), _model_options(formula).text, default_registry().terms)
+    data = as_network(network)
+    return count_statistics(data, _model_options(formula).vetted(data), default_registry().terms)
 
 
 def check(

@@ -63,7 +63,7 @@ class Subject:
                 try:
                     self._run(trial)
                 except (Fault, InputError) as error:
-                    ignored.append(str(error).removeprefix(f"the term {self.term.source} ").rstrip("."))
+                    ignored.append(str(error).replace(f"the term {self.term.source} ", "it ", 1).rstrip("."))
                 return ignored[0] if ignored else None
 
             for number in range(trials * bool(self.network.n_pairs)):

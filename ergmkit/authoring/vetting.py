@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Iterator
 from functools import partial
 
@@ -33,10 +32,8 @@ def subjects(binding: Binding, count: Count | None = None) -> Iterator[Subject]:
     if count is None and _has_count(term):
         if small:
             count = partial(term.count, context)  # type: ignore[assignment]
-        else:
-            with contextlib.suppress(InputError):  # The few nodes may lack a level that the term names.
-                few = attrs.evolve(context, network=_few_nodes(network))
-                yield from subjects(few.bind_term(term, binding.source))
+        elif few := _on_few_nodes(binding):
+            yield from subjects(few)
     for bound in binding.bound:
         kernels, plain = bound.kernel, None
         if isinstance(kernels, FunctionKernels) and kernels.machine_code:
@@ -49,11 +46,18 @@ def _has_count(term: Term) -> bool:
     return type(term).count is not Term.count and getattr(options, "count", True) is not None
 
 
-def _few_nodes(network: Network) -> Network:
-    rng = np.random.default_rng(0)
+def _on_few_nodes(binding: Binding) -> Binding | None:
+    """The same statistics among a few nodes, unless the term needs the others, as for their levels."""
+    network, rng = binding.context.network, np.random.default_rng(0)
     modes = [mode for mode in np.split(np.arange(network.n_nodes), [network.n_mode1 or 0]) if len(mode)]
-    chosen = [rng.permutation(mode)[: NODES_SAMPLED // len(modes)] for mode in modes]
-    return network.induced(np.sort(np.concatenate(chosen)))
+    nodes = np.sort(np.concatenate([rng.permutation(mode)[: NODES_SAMPLED // len(modes)] for mode in modes]))
+    context = Context(network.induced(nodes), binding.context.terms)
+    try:
+        few = context.bind_term(binding.term, binding.source)
+        binding.term.count(context, np.zeros((len(nodes),) * 2, np.int64))
+    except Exception:  # Such as from an array of the author's own, with a row for every node.
+        return None
+    return few if [term.names for term in few.bound] == [term.names for term in binding.bound] else None
 
 
 def bindings(formula: str, network: Network) -> list[Binding]:

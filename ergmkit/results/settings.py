@@ -47,11 +47,16 @@ class ModelOptions:
     def build(self, network: Network) -> Model:
         offsets = [self.offset_coef] if isinstance(self.offset_coef, float) else self.offset_coef
         terms = default_registry().terms
+        text = self.vetted(network)
+        return build_model(network, text, terms, constraints=self.constraints, offset_coef=offsets)
+
+    def vetted(self, network: Network) -> str:
+        """The formula, once any outside term in it has passed the quick check."""
         if default_registry().outside_terms(self.text):
             from ergmkit.authoring.vetting import vet
 
             vet(self.text, network)
-        return build_model(network, self.text, terms, constraints=self.constraints, offset_coef=offsets)
+        return self.text
 
     def to_document(self) -> dict[str, Any]:
         given = attrs.asdict(self, recurse=False) | {"formula": self.text, "terms": None}

@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pytest
 from doors import ergmkit, write_spec
 
@@ -52,7 +53,7 @@ def test_a_wrong_term_is_caught(function, options, words, fewest_ties):
     assert re.search("ties: (.*)", str(caught.value))[1].count(" - ") == fewest_ties
     for formula in ("edges + wrong", "edges + Sum(~wrong + triangle, 'both')"):
         with pytest.raises(ek.InputError, match=words):
-            ek.fit(KARATE, formula, estimator="mple")
+            ek.fit(KARATE.induced(np.arange(30)), formula, estimator="mple")
 
 
 def test_right_terms_pass_with_their_tightest_promises():
@@ -61,6 +62,16 @@ def test_right_terms_pass_with_their_tightest_promises():
         "stars matches its direct count in 200 undirected graphs."
     ]
     assert "no direct count" in check_term(ek.term(popular_ends, **options), trials=40)[0]
+
+
+def test_a_large_network_is_counted_on_a_few_nodes_where_the_term_allows():
+    ek.term(lambda graph, i, j: -stars(graph, i, j), name="negated", count=count_stars, compile=False)
+    with pytest.raises(ek.InputError, match="The sign is wrong"):
+        ek.statistics(KARATE, "negated")
+    sizes = np.arange(KARATE.n_nodes)
+    options = {"count": lambda ties: sizes @ ties.sum(0), "compile": False}
+    ek.term(lambda graph, i, j: sizes[i] + sizes[j], name="sized", **options)
+    assert ek.statistics(KARATE, "sized") == {"sized": KARATE.edges.sum()}
 
 
 def test_a_fault_at_high_degrees_is_found_in_the_observed_network():
@@ -77,7 +88,9 @@ def test_compiled_code_that_differs_from_python_is_caught():
 
 def test_a_term_that_passed_is_not_checked_before_the_next_fit():
     counted = []
-    ek.term(lambda graph, i, j: 1, name="ties", compile=False, count=lambda y: counted.append(y) or y.sum() / 2)
+    ek.term(
+        lambda graph, i, j: 1, name="ties", compile=False, count=lambda y: counted.append(y) or y.sum() / 2
+    )
     ek.check(KARATE, "ties")
     assert counted
     counted.clear()

@@ -59,7 +59,9 @@ def test_every_plugin_is_listed_with_its_package(built):
 
 def test_the_packages_pass_their_own_tests(built):
     tests = [package / "tests" for package in [*SHIPPED, *(built / name for name in SCAFFOLDS)]]
-    finished = python("-m", "pytest", "-q", "-p", "no:cacheprovider", *tests, path=[built / "site"], cwd=built)
+    finished = python(
+        "-m", "pytest", "-q", "-p", "no:cacheprovider", *tests, path=[built / "site"], cwd=built
+    )
     assert finished.returncode == 0, finished.stdout + finished.stderr
 
 
@@ -76,7 +78,9 @@ def test_a_new_package_fits_from_its_spec_like_the_built_in_term(built, name, bu
     other.write_text(spec.read_text().replace(name.replace("-", "_"), built_in))
     mine, theirs = document["models"][0], ergmkit("run", other, "--json").document["models"][0]
     assert list(mine["statistics"].values()) == pytest.approx(list(theirs["statistics"].values()))
-    assert mine["fit"]["params"] == pytest.approx(theirs["fit"]["params"], abs=0.3 * min(theirs["fit"]["bse"]))
+    assert mine["fit"]["params"] == pytest.approx(
+        theirs["fit"]["params"], abs=0.3 * min(theirs["fit"]["bse"])
+    )
     assert document["plugins"][f"ergmkit-{name.replace('_', '-')}"] == "0.1.0"
 
 

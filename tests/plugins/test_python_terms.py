@@ -25,7 +25,7 @@ def model_of(network, formula):
 def random_network(n, directed, density=0.3):
     rng = np.random.default_rng(n)
     ties = (rng.random((n, n)) < density) & ~np.eye(n, dtype=bool)
-    nodes = {"id": [str(node) for node in range(n)], "x": rng.normal(size=n), "g": rng.integers(3, size=n)}
+    nodes = {"id": [str(node) for node in range(n)], "x": rng.normal(size=n), "g": np.arange(n) % 3}
     w = rng.random((n, n))
     network = ek.read_network([("0", "1")], nodes=nodes, directed=directed, dyad_covariates={"w": w + w.T})
     return network.with_edges(np.argwhere(ties))
@@ -60,7 +60,13 @@ def test_the_view_is_the_graph_without_the_pairs_tie(compile, directed, type, ca
         for (i, j), row in zip(pairs, found, strict=True):
             y = network.to_numpy().astype(bool)
             y[i, j], y[j, i] = False, y[j, i] and directed
-            sides = {"OTP": (y, y.T), "ITP": (y.T, y), "RTP": (y & y.T,) * 2, "OSP": (y, y), "ISP": (y.T, y.T)}
+            sides = {
+                "OTP": (y, y.T),
+                "ITP": (y.T, y),
+                "RTP": (y & y.T,) * 2,
+                "OSP": (y, y),
+                "ISP": (y.T, y.T),
+            }
             partners = np.flatnonzero(sides[type][0][a] & sides[type][1][b])
             out, into = np.flatnonzero(y[a]), np.flatnonzero(y[:, a])
             assert row.tolist() == [
@@ -132,7 +138,7 @@ def faulty(graph, i, j, x: ek.NodeNumbers, case: int):
 )
 def test_an_error_names_the_term_and_its_cause(compile, case, words, caplog):
     ek.term(faulty, compile=compile)
-    with pytest.raises(ek.InputError, match=rf"the term faulty\('x', {case}\) failed: .*{words}"):
+    with pytest.raises(ek.InputError, match=rf"the term faulty\('x', {case}\) .*failed: .*{words}"):
         ek.statistics(random_network(6, True), f"faulty('x', {case})")
     assert "plain Python" not in caplog.text
 
@@ -188,7 +194,9 @@ def test_a_changed_global_is_compiled_again(monkeypatch):
 @both_ways
 def test_arguments_of_every_kind_reach_the_function(compile, caplog):
     @ek.term(names=lambda g: g, compile=compile)
-    def mixed(graph, i, j, g: ek.NodeLevels, w: ek.PairNumbers, k: tuple[int, ...], on=False, word: str = "a"):
+    def mixed(
+        graph, i, j, g: ek.NodeLevels, w: ek.PairNumbers, k: tuple[int, ...], on=False, word: str = "a"
+    ):
         change = np.zeros(3)
         change[g[i]] = w[i, j] * k.sum() * on * len(word)
         return change
@@ -220,7 +228,8 @@ def test_a_function_of_pairs_matches_the_built_ins(cells, compile, directed, mon
     ek.pair_term(gaps, names=["gap", "weight"], compile=compile)
     network = random_network(12, directed)
     mine, built_in = (
-        ek.fit(network, f"edges + {terms}") for terms in ("gaps('x', 'w', 2)", "absdiff('x', 2) + edgecov('w')")
+        ek.fit(network, f"edges + {terms}")
+        for terms in ("gaps('x', 'w', 2)", "absdiff('x', 2) + edgecov('w')")
     )
     assert mine.params == pytest.approx(built_in.params)
     assert not mine.mc_error.any()
@@ -241,7 +250,7 @@ def test_a_function_of_pairs_passes_the_checks_on_every_kind_of_network():
     ("value", "words"),
     [
         (lambda x: x[0] - x[1], "order matters"),
-        (lambda x: np.log(x[0] * x[1]), "not a finite number for 0 - "),
+        (lambda x: np.log(x[0] * x[1]), "not a finite number for . - "),
         (lambda x: x[0] + x[1] - x.mean(), "other pairs"),
         (lambda x: x[2], "IndexError"),
     ],

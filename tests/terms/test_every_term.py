@@ -13,6 +13,7 @@ from ergmkit.engine.state import State
 from ergmkit.formula import parse
 from ergmkit.network import Network, read_network
 from ergmkit.terms import TERMS
+from ergmkit.testing import check_term
 
 DIRECT = runpy.run_path(str(Path(__file__).with_name("direct_counts.py")))
 EXAMPLES, Graph = DIRECT["EXAMPLES"], DIRECT["Graph"]
@@ -80,79 +81,29 @@ def state_of(network, terms, ties):
     return state
 
 
-def toggled(graph, i, j):
-    y = graph.y.copy()
-    y[i, j] ^= 1
-    y[j, i] = y[j, i] if graph.directed else y[i, j]
-    return graph.having(y)
-
-
-def across(terms, field):
-    return np.concatenate([np.broadcast_to(getattr(term, field), len(term.names)) for term in terms])
-
-
 def test_the_examples_cover_every_term():
     assert {term_of(formula) for formula in EXAMPLES} == set(TERMS.values())
 
 
 @every_case
-def test_statistics_changes_and_bounds_match_a_direct_count(formula, kind, networks):
-    rng = np.random.default_rng(2)
-    for sparse, density in enumerate(
-        [0, 0.15, 0.4, 0.75] + [1] * ("cycle" not in formula and "trail" not in formula)
-    ):
-        if "trail" in formula and density > 0.5:
-            continue
-        network = networks[kind, sparse % 2]
-        terms = pickle.loads(pickle.dumps(bind_terms(formula, network, TERMS)))
-        graph = random_graph(kind, density, rng)
-        state, before = state_of(network, terms, graph.ties), np.ravel(EXAMPLES[formula](graph)).astype(float)
-        for _ in range(4):
-            assert np.allclose(state.statistics, before, rtol=1e-7, atol=1e-6), (state.statistics, before)
-            assert (across(terms, "lower") - 1e-6 <= before).all()
-            assert (before <= across(terms, "upper") + 1e-6).all()
-            choices = graph.ties if graph.ties and rng.random() < 0.5 else graph.possible
-            pair = choices[rng.integers(len(choices))]
-            graph = toggled(graph, *pair)
-            after = np.ravel(EXAMPLES[formula](graph)).astype(float)
-            wanted = (after - before) * (1 if graph.y[pair] else -1)
-            assert np.allclose(state.changes([pair])[0], wanted, rtol=1e-7, atol=1e-6)
-            state.toggle_pairs([pair])
-            assert np.allclose(state.changes([pair])[0], wanted, rtol=1e-7, atol=1e-6)
-            before = after
+def test_statistics_changes_and_promises_hold(formula, kind, networks):
+    graph = random_graph(kind, 0, np.random.default_rng(2))
+    # The sixth trial is the first dense one, in which paths are too many to count directly.
+    trials = 5 if "cycle" in formula or "trail" in formula else 10
+    for sparse in (0, 1):
+        network = networks[kind, sparse]
+        check_term(
+            formula, network, count=lambda y: EXAMPLES[formula](graph.having(y)), trials=trials, seed=sparse
+        )
+    check_term(formula, networks[kind, 0], trials=24, seed=2)
 
 
 @every_case
-def test_nodes_of_one_class_can_be_swapped(formula, kind, networks):
-    rng, network = np.random.default_rng(3), networks[kind, 0]
-    for term in bind_terms(formula, network, TERMS):
-        if term.classes is None:
-            continue
-        assert term.classes.shape == (N,)
-        assert term.classes.min() >= 0
-        groups = 2 * term.classes + (np.arange(N) < (network.n_mode1 or 0))
-        for _ in range(4):
-            ties = np.array(random_graph(kind, 0.5, rng).ties)
-            swap = np.empty(N, int)
-            swap[np.argsort(groups, kind="stable")] = np.lexsort([rng.random(N), groups])
-            first, second = (state_of(network, [term], each).statistics for each in (ties, swap[ties]))
-            assert np.allclose(first, second)
-
-
-@every_case
-def test_changes_depend_on_no_more_than_the_reach(formula, kind, networks):
-    rng, network = np.random.default_rng(4), networks[kind, 0]
-    for term in bind_terms(formula, network, TERMS):
-        classes, seen = np.arange(N) if term.classes is None else term.classes, {}
-        for density in [0, 0.08, 0.15, 0.2, 0.25, 0.3] * 2 * (term.reach != Reach.NETWORK):
-            graph = random_graph(kind, density, rng)
-            either = graph.y | graph.y.T
-            near, degrees = either + either @ either, np.column_stack([graph.y.sum(0), graph.y.sum(1)])
-            changes = state_of(network, [term], graph.ties).changes(graph.possible)
-            for (i, j), change in zip(graph.possible, changes.round(8).tolist(), strict=True):
-                if term.reach == Reach.PAIR or not near[i, j]:
-                    ends = [(classes[k], *degrees[k] * (term.reach == Reach.DEGREES)) for k in (i, j)]
-                    assert seen.setdefault(tuple(sorted(ends) if kind == "U" else ends), change) == change
+def test_a_pickled_term_matches_the_direct_count(formula, kind, networks):
+    graph, network = random_graph(kind, 0.4, np.random.default_rng(2)), networks[kind, 0]
+    terms = pickle.loads(pickle.dumps(bind_terms(formula, network, TERMS)))
+    counted = np.ravel(EXAMPLES[formula](graph)).astype(float)
+    assert np.allclose(state_of(network, terms, graph.ties).statistics, counted, rtol=1e-7, atol=1e-6)
 
 
 @every_case
