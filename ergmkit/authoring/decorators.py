@@ -16,7 +16,7 @@ from ergmkit.options import build
 from ergmkit.registry import is_installed, register
 
 Function = Callable[..., Any]
-RESERVED = ("bind", "count", "declare", "function", "options")
+RESERVED = ("bind", "count", "declare", "function", "options", "title")
 
 
 class Decorator:
@@ -38,15 +38,15 @@ class Decorator:
             for name in fields:
                 if name in RESERVED or name.startswith("_"):
                     raise InputError(f"a parameter cannot be called {name}. Rename it.")
-        body = {"function": staticmethod(function), "options": settings, "__doc__": function.__doc__}
+        title = settings.name or function.__name__
+        body = {"function": staticmethod(function), "options": settings, "title": title}
+        body |= {"__doc__": function.__doc__}
         body |= {"__module__": function.__module__, "__qualname__": function.__qualname__}
         body |= {"__annotations__": {name: hint for name, (hint, _) in fields.items()}}
         body |= {name: field for name, (_, field) in fields.items()}
         made: type[Term] = attrs.frozen(type(function.__name__, (self._base,), body), slots=False)
         # A package offers its terms through its hook, and so under its own name.
-        return (
-            made if is_installed(function.__module__) else register(made, settings.name or function.__name__)
-        )
+        return made if is_installed(function.__module__) else register(made, title)
 
 
 term = Decorator(

@@ -58,9 +58,12 @@ class FunctionTerm(Term):
     __slots__ = ()
     function: ClassVar[Callable[..., Any]]
     options: ClassVar[Any]
+    title: ClassVar[str]
+    """Its name in formulas."""
 
     def count(self, context: Context, ties: IntArray) -> ArrayLike | None:
-        return self.options.count and called(self.options.count, Arguments.of(self, context).values, ties)
+        found: ArrayLike | None = called(self.options.count, Arguments.of(self, context).values, ties)
+        return found
 
     def bind(self, context: Context) -> BoundTerm:
         options, network = self.options, context.network
@@ -68,7 +71,7 @@ class FunctionTerm(Term):
         arguments = Arguments.of(self, context)
         known = {"n_nodes": network.n_nodes, **arguments.values, **arguments.labels}
         parts = called(options.names, known)
-        stem = (options.name or type(self).function.__name__) + arguments.suffix
+        stem = self.title + arguments.suffix
         names = [stem] if parts is None else [f"{stem}.{part}" for part in parts]
         width = None if parts is None else len(names)
         kernels = FunctionKernels(self, arguments, width, network.directed, options.compile)

@@ -1,6 +1,7 @@
 """Compiles a term's function with numba, into machine code that runs without the GIL."""
 
-# mypy: ignore-errors
+# The bodies are for numba, whose calls do not follow the signatures in its stubs.
+# mypy: disable-error-code="call-arg, call-overload, no-untyped-call, untyped-decorator, var-annotated"
 from __future__ import annotations
 
 import inspect
@@ -13,7 +14,8 @@ import numba
 import numpy as np
 from numba import extending, types
 
-from ergmkit.authoring.view import ACCESSORS, TYPES
+from ergmkit.authoring.view import ACCESSORS
+from ergmkit.terms.partners import TYPES
 
 OUT, IN, EITHER = 0, 1, 3
 """As in abi.pxd."""
@@ -75,10 +77,10 @@ def _define_fact(name: str, which: int) -> None:
 
 
 def _define_side(prefix: str, side: int) -> None:
-    def degree(graph, node):
+    def degree(graph: Any, node: Any) -> Any:
         return _checked(_count_side(graph, node, side, 0))
 
-    def neighbours(graph, node):
+    def neighbours(graph: Any, node: Any) -> Any:
         size = _checked(_list_side(graph, node, side, 0))
         return array_at(_listed(graph, 0, 0, 0), (size,), np.int32)
 
@@ -94,12 +96,12 @@ for _prefix, _side in (("", EITHER), ("out_", OUT), ("in_", IN)):
 
 
 @extending.overload_attribute(ViewType, "directed")
-def _directed(graph):
+def _directed(graph: Any) -> Any:
     return lambda graph: _fact(graph, 3, 0, 0) != 0
 
 
 @extending.overload_method(ViewType, "has_tie")
-def _has_tie(graph, a, b):
+def _has_tie(graph: Any, a: Any, b: Any) -> Any:
     return (lambda graph, a, b: _checked(_tied(graph, a, b, 0)) != 0) if _are_nodes(a, b) else None
 
 
@@ -118,20 +120,20 @@ def _type_reader(type: Any) -> Any:
 
 
 @extending.overload_method(ViewType, "shared_partners", prefer_literal=True)
-def _shared_partners(graph, a, b, type="OTP"):
+def _shared_partners(graph: Any, a: Any, b: Any, type: Any = "OTP") -> Any:
     number = _type_reader(type)
 
-    def count(graph, a, b, type="OTP"):
+    def count(graph: Any, a: Any, b: Any, type: Any = "OTP") -> Any:
         return _checked(_count_partners(graph, a, b, number(type)))
 
     return count if _are_nodes(a, b) else None
 
 
 @extending.overload_method(ViewType, "partners", prefer_literal=True)
-def _partners(graph, a, b, type="OTP"):
+def _partners(graph: Any, a: Any, b: Any, type: Any = "OTP") -> Any:
     number = _type_reader(type)
 
-    def listing(graph, a, b, type="OTP"):
+    def listing(graph: Any, a: Any, b: Any, type: Any = "OTP") -> Any:
         size = _checked(_list_partners(graph, a, b, number(type)))
         return array_at(_listed(graph, 0, 0, 0), (size,), np.int32)
 

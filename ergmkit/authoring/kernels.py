@@ -17,7 +17,8 @@ import numpy as np
 
 from ergmkit.arrays import IntArray
 from ergmkit.authoring.arguments import Arguments
-from ergmkit.authoring.view import TYPES, FunctionKernel, GraphView
+from ergmkit.authoring.view import FunctionKernel, GraphView
+from ergmkit.terms.partners import TYPES
 
 NO_NUMBA = 'To compile it, install numba. In a clone of ergmkit, run: pip install ".[numba]"'
 AT_ENDS = {"numbers": "({0}[i], {0}[j])", "levels": "({0}[i], {0}[j])", "pairs": "{0}[i, j]"}
@@ -110,7 +111,7 @@ class FunctionKernels:
         if not self.compile:
             return ()
         if importlib.util.find_spec("numba") is None:
-            _say_once(function.__name__, NO_NUMBA)
+            _say_once(self.term.title, NO_NUMBA)
             return ()
         from ergmkit.authoring.jit import compile_call
 
@@ -120,7 +121,7 @@ class FunctionKernels:
             if key not in _compiled:
                 _compiled[key] = compile_call(function, sources, constants, self.width)
         if isinstance(_compiled[key], str):
-            _say_once(function.__name__, f"numba cannot compile it: {_compiled[key]}")
+            _say_once(self.term.title, f"numba cannot compile it: {_compiled[key]}")
             return ()
         return _compiled[key].address, np.array([*slots, 0], np.int64)
 

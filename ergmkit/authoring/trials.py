@@ -19,7 +19,6 @@ from ergmkit.contracts import BoundTerm, Reach
 from ergmkit.engine.state import State
 from ergmkit.errors import InputError, listing
 from ergmkit.network import Network
-from ergmkit.space import joint_labels
 from ergmkit.terms.combining import each
 
 MOST_NODES = 10
@@ -195,8 +194,8 @@ class Subject:
         self._same(
             change,
             self._change(simpler, trial.pair),
-            f"it declares the reach {term.reach.name.lower()!r}, but its change in {{name}} is {{0}} here and "
-            f"{{1}} {where}",
+            f"it declares the reach {term.reach.name.lower()!r}, but its change in {{name}} is {{0}} here "
+            f"and {{1}} {where}",
         )
 
     def _with_other_neighbours(self, ties: IntArray, ends: IntArray) -> IntArray:
@@ -211,7 +210,7 @@ class Subject:
     def _shuffles(self) -> IntArray:
         """Permutations of the nodes within each class and mode."""
         nodes, rng = np.arange(self.network.n_nodes), np.random.default_rng(0)
-        groups = joint_labels(nodes < (self.network.n_mode1 or 0), np.asarray(self.term.classes))
+        groups = 2 * np.asarray(self.term.classes, np.int64) + (nodes < (self.network.n_mode1 or 0))
         shuffles = np.empty((N_SHUFFLES, len(nodes)), np.int64)
         for shuffle in shuffles:
             shuffle[np.argsort(groups, kind="stable")] = np.argsort(groups + rng.random(len(nodes)) / 2)

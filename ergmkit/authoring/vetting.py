@@ -75,7 +75,7 @@ def verdict(subject: Subject, trials: int, seed: int) -> str | None:
 def vet(formula: str, network: Network) -> None:
     """Refuse a formula with an outside term that is wrong. One that passes is not tried again."""
     named = tuple(default_registry().outside_terms(formula))
-    key = (named, formula, network.directed, network.bipartite, min(network.n_nodes, NODES_SAMPLED))
+    key = (named, formula, network.directed, network.bipartite, network.n_nodes, network.n_edges)
     if key in _passed:
         return
     for binding in bindings(formula, network):

@@ -1,12 +1,11 @@
 from collections.abc import Callable, Sequence
-from typing import Any, Literal
+from typing import Any
 
 from ergmkit.abi import TermKernel
 from ergmkit.arrays import IntArray
+from ergmkit.terms.partners import PartnerType
 
-PartnerType = Literal["OTP", "ITP", "RTP", "OSP", "ISP"]
 ACCESSORS: dict[str, int]
-TYPES: tuple[PartnerType, ...]
 
 class GraphView:
     @property

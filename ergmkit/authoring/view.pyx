@@ -5,33 +5,16 @@ Interpreted and compiled functions go through the same accessors, which return -
 
 import numpy as np
 
+from ergmkit.terms.partners import TYPES
+
 from libc.math cimport isfinite
 from libc.stdint cimport int32_t, int64_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy
 
-from ergmkit.abi cimport (
-    EITHER,
-    IN,
-    MUTUAL,
-    OTP,
-    OUT,
-    RTP,
-    Changes,
-    Graph,
-    List,
-    TermKernel,
-    common,
-    degree,
-    emit,
-    fail,
-    has_tie,
-    keep_partners,
-    neighbours,
-    shared_partners,
-)
+from ergmkit.abi cimport EITHER, IN, MUTUAL, OTP, OUT, RTP, Changes, Graph, List, TermKernel
+from ergmkit.abi cimport common, degree, emit, fail, has_tie, keep_partners, neighbours, shared_partners
 
-TYPES = ("OTP", "ITP", "RTP", "OSP", "ISP")
 cdef int[5] NEAR = [OUT, IN, MUTUAL, OUT, IN]
 cdef int[5] FAR = [IN, OUT, MUTUAL, OUT, IN]
 
@@ -147,9 +130,10 @@ cdef int64_t count_partners(View* view, int64_t a, int64_t b, int64_t kind) noex
         return list_partners(view, a, b, kind)
     cdef int near = NEAR[kind], far = FAR[kind]
     cdef int32_t count = shared_partners(view.graph, kind, a, b)
+    cdef int64_t ends = view.i + view.j
     if view.hiding:
-        count -= hidden(view, near, a, view.i + view.j - a) and joined(view.graph, far, b, view.i + view.j - a)
-        count -= hidden(view, far, b, view.i + view.j - b) and joined(view.graph, near, a, view.i + view.j - b)
+        count -= hidden(view, near, a, ends - a) and joined(view.graph, far, b, ends - a)
+        count -= hidden(view, far, b, ends - b) and joined(view.graph, near, a, ends - b)
     return count
 
 

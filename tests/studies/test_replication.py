@@ -56,8 +56,9 @@ class Halved(Estimator):
 
 ek.register(type("OwnEdges", (default_registry().terms["edges"],), {"__module__": "__main__"}))
 ek.register(Shifted)
+ek.term(lambda graph, i, j: graph.shared_partners(i, j), name="closed")
 for executor in (None, sys.argv[1]):
-    found = ek.study({"dataset": "karate"}, "own_edges + triangle", "bias", params=[-2, 0.05], replicates=3,
+    found = ek.study({"dataset": "karate"}, "own_edges + closed", "bias", params=[-2, 0.05], replicates=3,
                      estimators=["halved", "shifted"], seed=1, executor=executor)
     print(json.dumps({label: [fits.status, fits.params.tolist()] for label, fits in found.fits.items()}))
 """
