@@ -94,13 +94,14 @@ class Plan:
     @cached_property
     def totals(self) -> tuple[tuple[tuple[bool, ...], int], ...]:
         """For each quantity that the model conserves: which of `pairs` count in it, and its value."""
-        model, pairs, ties = self.model, self.pairs, self.free_ties
-        totals = [((True,) * len(pairs), len(ties))] * ("edges" in model.conserved)
+        model, pairs, seen = self.model, self.pairs, self.model.observed_space.contains(self.pairs)
+        ties = self.free_ties[model.observed_space.contains(self.free_ties)]
+        totals = [(tuple(seen.tolist()), len(ties))] * ("edges" in model.conserved)
         one_mode = not (model.network.directed or model.network.bipartite)
         for side in sorted(model.conserved - {"edges"}):
             ends = [0, 1] if one_mode else [int(side == "in")]
             totals += [
-                (tuple((pairs[:, ends] == node).any(1).tolist()), int((ties[:, ends] == node).sum()))
+                (tuple((seen & (pairs[:, ends] == node).any(1)).tolist()), int((ties[:, ends] == node).sum()))
                 for node in np.unique(pairs[:, ends])
             ]
         return tuple(totals)

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from ergmkit.arrays import BoolArray, FloatArray, IntArray
 from ergmkit.binding import Context, bind_terms
 from ergmkit.constraints import Conserved, sample_space, toggles_connect
+from ergmkit.constraints.unobserved import QUOTA, attainable_ties, expected_ties, quota_term
 from ergmkit.contracts import BoundTerm, Curve, Reach, Term
 from ergmkit.engine.state import State
 from ergmkit.errors import InputError, listing
@@ -35,13 +36,25 @@ class Model:
     space: PairSpace
     constraints: str = ""
     conserved: frozenset[Conserved] = frozenset()
-    """What every network shares with the observed one. Undirected ties run out of mode 1, or both ways."""
+    """What all networks share over the observed pairs. Undirected ties run out of mode 1, or both ways."""
     bounds: tuple[BoundTerm, ...] = ()
     """Hidden statistics that count breaches of a constraint. Their columns follow the terms'."""
     bounds_connected: bool = True
     """Whether single toggles join all the networks within the bounds."""
-    notes: tuple[str, ...] = ()
-    """What the summary should say about the sample space."""
+
+    @property
+    def quota(self) -> tuple[BoundTerm, ...]:
+        """The last of `bounds`, if it holds the number of ties at unobserved pairs."""
+        return tuple(term for term in self.bounds if term.source == QUOTA)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What the summary should say about the sample space."""
+        return tuple(
+            f"The totals hold over the observed pairs. The {self.space.size - self.n_observed_pairs:,} "
+            f"unobserved pairs hold the {term.empty:,.0f} ties expected of them, placed by the model."
+            for term in self.quota
+        )
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -123,11 +136,14 @@ class Model:
         """The model for the unobserved pairs given the rest, if any of them is free."""
         if self.observed_space.size == self.space.size:
             return None
-        return attrs.evolve(self, space=self.space.only(self.network.missing))
+        return attrs.evolve(self, space=self.space.only(self.network.missing), conserved=frozenset())
+
+    def without_quota(self) -> Model:
+        return attrs.evolve(self, bounds=self.bounds[: len(self.bounds) - len(self.quota)])
 
     def state(self, edges: IntArray | None = None, space: PairSpace | None = None) -> State:
         """A graph with the kernels of the terms and bounds, at these ties or else the observed ones."""
-        network, pairs = self.network, space and space.compiled
+        network, pairs = self.network, space.compiled if space else None
         state = State(network.n_nodes, network.directed, network.n_mode1, self.terms + self.bounds, pairs)
         state.set_edges(network.edges if edges is None else edges)
         return state
@@ -151,7 +167,7 @@ class Model:
 
     def with_edges(self, edges: IntArray) -> Model:
         """The same model, had this complete network been observed. It must lie in the sample space."""
-        return attrs.evolve(self, network=self.network.with_edges(edges))
+        return attrs.evolve(self.without_quota(), network=self.network.with_edges(edges))
 
     def at(self, params: ArrayLike) -> tuple[Model, FloatArray]:
         """The inverse of `reported`. Offsets may be left out of `params`."""
@@ -184,7 +200,7 @@ def build_model(
 ) -> Model:
     space = sample_space(constraints or "", Context(network, terms))
     bound = bind_terms(formula, space.network, terms)
-    return Model(
+    model = Model(
         space.network,
         formula,
         terms,
@@ -195,8 +211,15 @@ def build_model(
         space.conserved,
         tuple(bounds.term() for bounds in space.bounds),
         not space.bounds or (not space.conserved and toggles_connect(space.bounds)),
-        space.notes,
     )
+    return _with_quota(model, model.given_observed.space) if model.conserved and model.given_observed else model
+
+
+def _with_quota(model: Model, unobserved: PairSpace) -> Model:
+    wanted = expected_ties(model.network, model.observed_space, unobserved, model.conserved)
+    walls = np.where(np.isinf(model.columns), np.sign(model.columns), 0.0)
+    quota = quota_term(unobserved, attainable_ties(model.state(), walls, unobserved, wanted))
+    return attrs.evolve(model, bounds=(*model.bounds, quota), bounds_connected=False)
 
 
 def statistics(network: Network, formula: str, terms: Terms) -> dict[str, float]:

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
+import attrs
 import numpy as np
 
 from ergmkit.arrays import BoolArray, FloatArray, IntArray
@@ -73,6 +74,10 @@ class Moves(NamedTuple):
 
 class Evidence:
     def __init__(self, problem: Problem) -> None:
+        if problem.model.quota and problem.model.conserved:
+            # A term that varies only at unobserved pairs has nothing to be estimated from.
+            seen = attrs.evolve(problem.model.without_quota(), space=problem.model.observed_space)
+            problem = attrs.evolve(problem, model=seen)
         self.problem, self.model = problem, problem.model
         self.has_toggles = not self.model.conserved and problem.targets is None
         """Toggles leave a sample space that conserves ties, and do not start from target statistics."""

@@ -46,37 +46,22 @@ def sample_space(constraints: str, context: Context) -> SampleSpace:
                 build(call, CONSTRAINTS, "constraint").narrow(space, context)
         if not space.pairs.size:
             raise InputError("they leave no pair free to vary.")
-        if space.conserved:
-            _set_aside_missing(space)
         _check_completion(space)
         _simplify_bounds(space)
     return space
-
-
-def _set_aside_missing(space: SampleSpace) -> None:
-    """Totals are known only over the observed pairs, so those are the pairs that keep them."""
-    network = space.network
-    count = int(space.pairs.contains(network.missing).sum())
-    if count:
-        space.notes += (
-            f"The constraint fixes totals that the {count:,} unobserved pairs leave unknown, so it holds "
-            "over the observed pairs. The others are left out, and count as non-ties in dependent terms.",
-        )
-        space.pairs = space.pairs.without(network.missing)
 
 
 def _check_completion(space: SampleSpace) -> None:
     missing = space.network.missing
     short = any((each.observed < each.least).any() for each in space.bounds)
     if short and not bounds.can_complete(space.bounds, missing[space.pairs.contains(missing)]):
-        why = " Under a constraint on the number of ties or on degrees they stay non-ties." * bool(
-            space.conserved
-        )
-        raise InputError(f"bd: no choice of ties at the free unobserved pairs meets all the bounds.{why}")
+        raise InputError("bd: no choice of ties at the free unobserved pairs meets all the bounds.")
 
 
 def _simplify_bounds(space: SampleSpace) -> None:
     """Bounds that leave no room are fixed degrees, and fixed degrees need no bounds."""
+    if space.pairs.contains(space.network.missing).any():
+        return
     for each in space.bounds:
         tight = (each.least == each.most).all() and each.members.all()
         if tight and not len(space.network.missing):

@@ -27,7 +27,6 @@ class SampleSpace:
     pairs: PairSpace
     conserved: frozenset[Conserved] = frozenset()
     bounds: list[Bounds] = attrs.field(factory=list)
-    notes: tuple[str, ...] = ()
 
 
 class Constraint(ABC):

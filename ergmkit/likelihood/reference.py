@@ -21,13 +21,13 @@ def released(problem: Problem, params: FloatArray) -> tuple[Problem, FloatArray]
 
     It always counts edges, so that the simple end can have the density of the data.
     """
-    model = problem.model
+    model = problem.model.without_quota()
     terms, fitted, observed = model.terms + model.bounds, model.columns.copy(), model.observed_columns
     fitted[model.free] = params
     if not (model.conserved or "edges" in model.names):
         terms += bind_terms("edges", model.network, model.catalog)
         fitted, observed = np.append(fitted, 0.0), np.append(observed, model.network.n_edges)
-    loose = attrs.evolve(model, terms=terms, bounds=(), fixed=fitted)
+    loose = attrs.evolve(model, terms=terms, bounds=problem.model.quota, fixed=fitted)
     walls = np.isinf(fitted) & loose.independent & (not model.conserved)
     loose = attrs.evolve(loose, fixed=np.where(walls, fitted, np.nan))
     return problem.derive(model=loose, targets=observed), fitted[~walls]
@@ -67,7 +67,7 @@ def _log_size(model: Model) -> float:
     """The log of the number of networks that conserve the count of ties, or the degrees of one side."""
     network, sides = model.network, model.conserved - {"edges"}
     if not sides:
-        return _log_choose(model.space.size, model.n_free_ties)
+        return _log_choose(model.n_observed_pairs, int(model.observed_space.contains(network.edges).sum()))
     outward, n_mode1 = "out" in sides, network.n_mode1
     partners = network.n_nodes - 1 if n_mode1 is None else network.n_nodes - n_mode1 if outward else n_mode1
     nodes_by_degree = np.bincount(np.bincount(network.edges[:, 0 if outward else 1])).tolist()

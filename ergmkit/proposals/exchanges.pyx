@@ -5,11 +5,11 @@ import numpy as np
 from libc.stdint cimport int32_t
 
 from ergmkit.abi cimport (
-    IN, OUT, Graph, List, Move, PairTable, ProposalKernel, Rng, Tie,
-    add_toggle, common, degree, draw_pair, has_tie, neighbours,
+    IN, OUT, FreePairs, Graph, List, Move, PairTable, ProposalKernel, Rng, Tie,
+    add_toggle, common, degree, draw_pair, has_tie, is_free, neighbours,
     random_below, random_bits, random_free_tie, random_uniform,
 )
-from ergmkit.engine.pairs cimport PairDraw
+from ergmkit.engine.pairs cimport PairDraw, PairSet
 from ergmkit.proposals.partners cimport Partners, may_join
 
 cdef enum:
@@ -79,6 +79,38 @@ cdef class Blend(ProposalKernel):
         while choice >= self.limits[at]:
             at += 1
         (<ProposalKernel> self.members[at]).propose(graph, rng, move)
+
+
+cdef class Confined(ProposalKernel):
+    """Runs a kernel as if only some of the chain's free pairs were free.
+
+    The kernel still draws among all the free ties, so a move that touches another pair is given up.
+    """
+
+    cdef ProposalKernel kernel
+    cdef PairSet inside
+
+    def __init__(self, kernel, space):
+        self.kernel, self.inside = kernel, space.compiled
+
+    cdef int reset(self, Graph* graph) except -1:
+        cdef FreePairs whole = graph.free_pairs
+        graph.free_pairs = self.inside.pairs
+        try:
+            return self.kernel.reset(graph)
+        finally:
+            graph.free_pairs = whole
+
+    cdef void propose(self, Graph* graph, Rng* rng, Move* move) noexcept nogil:
+        cdef FreePairs whole = graph.free_pairs
+        cdef int32_t at
+        graph.free_pairs = self.inside.pairs
+        self.kernel.propose(graph, rng, move)
+        for at in range(move.size):
+            if not is_free(graph, move.long_tails[at], move.long_heads[at]):
+                move.size = 0
+                break
+        graph.free_pairs = whole
 
 
 cdef struct Chances:        # of reaching a pair from its tail, and from its head

@@ -10,7 +10,7 @@ cdef class Partners:
 
     # The weight of all that `draw` can give for this node.
     cdef double total(self, int32_t node) noexcept nogil
-    # A node of one of its blocks, which may be itself or a fixed partner. Its total must be positive.
+    # A node of one of its blocks, which may be itself or a fixed partner. -1 if it has no block.
     cdef int32_t draw(self, int32_t node, Rng* rng) noexcept nogil
 
 

@@ -38,6 +38,8 @@ cdef class Partners:
 
     cdef int32_t draw(self, int32_t node, Rng* rng) noexcept nogil:
         cdef int32_t middle, low = self.rows[node, 0], high = self.rows[node, 1]
+        if low == high:
+            return -1
         cdef double mark = self.ends[low] + random_uniform(rng) * self.total(node) if high - low > 1 else 0
         while high - low > 1:
             middle = (low + high) >> 1

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+import attrs
 import numpy as np
 
 from ergmkit.arrays import FloatArray, IntArray
@@ -13,7 +14,8 @@ from ergmkit.contracts import Tuner
 from ergmkit.engine.pairs import PairDraw
 from ergmkit.model import Model
 from ergmkit.network.network import key_pairs
-from ergmkit.proposals.exchanges import Blend, Cycle, Relocate, Shift, Swap
+from ergmkit.proposals.exchanges import Blend, Confined, Cycle, Relocate, Shift, Swap
+from ergmkit.proposals.kernels import Mixture
 from ergmkit.proposals.partners import Partners
 from ergmkit.proposals.weights import PairWeights
 from ergmkit.space import joint_labels
@@ -27,6 +29,7 @@ RETURN = (-1, -1)
 PATH_SHARE = 0.55
 PATH_SHARE_IN_SWAPS = 0.3
 """Lower, since a path to one new partner often leads back to the ties that the swap removes."""
+UNOBSERVED_SHARE = 0.3
 
 
 class Guide(NamedTuple):
@@ -43,9 +46,26 @@ def with_swaps(
     model: Model, toggles: Tuner, roles: Sequence[tuple[int, int]] = (), weighted: bool = False
 ) -> Tuner:
     """The tuner of single toggles, if they serve the model's sample space, and otherwise one that does."""
-    return (
-        Swaps(model, toggles, roles, weighted) if model.conserved or not model.bounds_connected else toggles
-    )
+    if not (model.conserved and model.given_observed):
+        needed = model.conserved or not model.bounds_connected
+        return Swaps(model, toggles, roles, weighted) if needed else toggles
+    # The observed pairs keep the totals, and the unobserved ones move on their own.
+    seen = attrs.evolve(model.without_quota(), space=model.observed_space)
+    parts = [
+        Swaps(seen, toggles, roles, weighted),
+        Swaps(model.given_observed, _tie_no_tie, roles, weighted),
+    ]
+
+    def tune(params: FloatArray, count: int) -> list[ProposalKernel]:
+        kernels = [[Confined(kernel, part.model.space) for kernel in part(params, count)] for part in parts]
+        shares = [1 - UNOBSERVED_SHARE, UNOBSERVED_SHARE]
+        return [Blend(both, shares, model.conserved) for both in zip(*kernels, strict=True)]
+
+    return tune
+
+
+def _tie_no_tie(params: FloatArray, count: int) -> list[ProposalKernel]:
+    return [Mixture([0.5, 0.5, 0, 0], ()) for _ in range(count)]
 
 
 class Swaps:
@@ -77,7 +97,8 @@ class Swaps:
         if conserved & {"out", "in"}:
             return moves | {Shift(guide, float("out" in conserved)): 1.0}
         moves[Shift(guide, 0.5)] = 0.5 if self.model.bounds else 0.15
-        return moves | {Relocate(guide, self._anchors, draw): 1.0} if conserved else moves
+        counted = conserved or self.model.quota
+        return moves | {Relocate(guide, self._anchors, draw): 1.0} if counted else moves
 
     def _guide(self, params: FloatArray) -> tuple[Guide, PairDraw | None]:
         if self.weighted and not (self._weights and self._weights.labels.any()):

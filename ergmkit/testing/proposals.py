@@ -116,7 +116,8 @@ class Exact:
         for node in range(network.n_nodes):
             ends = [self.pairs[:, end] == node for end, side in enumerate(("out", "in")) if side in conserved]
             sets += ends if network.directed or not ends else [np.any(ends, axis=0)]
-        return [int(inside @ (1 << np.arange(len(self.pairs)))) for inside in sets]
+        bits = self.model.observed_space.contains(self.pairs) << np.arange(len(self.pairs))
+        return [int(inside @ bits) for inside in sets]
 
     def _columns(self, codes: IntArray) -> FloatArray:
         state, rows = self.model.state(self.fixed_ties), []
