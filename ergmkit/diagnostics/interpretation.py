@@ -146,8 +146,9 @@ def _completions(problem: Problem, params: FloatArray, n_pairs: int) -> list[Int
     model = problem.model
     if model.conserved:
         raise InputError(
-            "the constraints fix the number of ties or the degrees, so the rest of the network decides "
-            "each tie and it has no probability of its own. Use odds ratios."
+            f"tie probabilities and marginal effects have no meaning under the constraint {model.constraints}: "
+            "it fixes the number of ties or the degrees, so the rest of the network decides each tie. Use "
+            "odds ratios, which compare two places for one tie, or the share of simulated networks with a tie."
         )
     count = min(
         max(IMPUTED_PAIRS // max(n_pairs, model.network.n_edges, 1), FEWEST_IMPUTATIONS), MOST_IMPUTATIONS

@@ -45,6 +45,16 @@ class Untrustworthy(Exception):
     """No honest standard error can be given. The message says why."""
 
 
+def refuse_fixed_degrees(problem: Problem) -> None:
+    if problem.model.conserved - {"edges"}:
+        raise InputError(
+            f"the pseudo-likelihood is no estimate under the constraint {problem.model.constraints}: it "
+            "models one pair given all others, which fixed degrees decide, so its coefficients would take "
+            'up the differences between degrees. Use the default, estimator = "mcmle". The MPLE can still '
+            "be its start."
+        )
+
+
 @attrs.frozen(kw_only=True)
 class PseudoEstimator(Estimator):
     """The options and covariances that pseudo-likelihood estimators share."""
@@ -63,6 +73,7 @@ class PseudoEstimator(Estimator):
         """The estimate, with the covariance of the logistic regression."""
 
     def fit(self, problem: Problem) -> Estimate:
+        refuse_fixed_degrees(problem)
         found = self.naive(problem)
         if found.status != "converged" or not len(found.params):
             return found

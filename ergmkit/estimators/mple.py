@@ -9,11 +9,6 @@ from ergmkit.estimators.covariance import PseudoEstimator
 from ergmkit.numerics.metric import Metric
 from ergmkit.problem import Problem
 
-BLIND_TO_DEGREES = (
-    "No single pair can change while degrees are fixed, so the pseudo-likelihood holds only the number of "
-    "ties, and terms may take up the differences between degrees. The estimator mcmle holds them all."
-)
-
 
 def logistic_estimate(problem: Problem) -> Estimate:
     """The MPLE with its naive covariance. For a dyad-independent model this is the exact MLE."""
@@ -22,8 +17,7 @@ def logistic_estimate(problem: Problem) -> Estimate:
         message = 'The maximum pseudo-likelihood estimate is infinite. Try estimator = "firth-mple".'
         return Estimate(fit.params, status="no-estimate", message=message)
     loglik = fit.loglik if problem.model.dyad_independent else None
-    message = BLIND_TO_DEGREES * bool(problem.model.conserved - {"edges"})
-    return Estimate(fit.params, Metric(fit.information, 1e-14).inverse, message=message, loglik=loglik)
+    return Estimate(fit.params, Metric(fit.information, 1e-14).inverse, loglik=loglik)
 
 
 @attrs.frozen

@@ -10,7 +10,7 @@ import numpy as np
 from ergmkit.annealing import Origin
 from ergmkit.contracts import Estimate, Estimator
 from ergmkit.errors import InputError
-from ergmkit.estimators.covariance import Untrustworthy, pilot
+from ergmkit.estimators.covariance import Untrustworthy, pilot, refuse_fixed_degrees
 from ergmkit.estimators.mple import logistic_estimate
 from ergmkit.problem import Problem
 from ergmkit.replication.cloud import Schedule, mple_cloud
@@ -36,6 +36,7 @@ class RaoBlackwellMple(Estimator):
     def fit(self, problem: Problem) -> Estimate:
         if problem.model.dyad_independent and problem.targets is None:
             return logistic_estimate(problem)
+        refuse_fixed_degrees(problem)
         if problem.given_observed:
             raise InputError("rao-blackwell-mple needs the statistics of a network without unobserved pairs.")
         count = self.replicates or max(math.ceil(problem.precision**-2), 10)

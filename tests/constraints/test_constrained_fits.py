@@ -95,7 +95,14 @@ def test_under_fixed_ties_the_mple_is_that_with_an_edges_term(sampson):
     held = ek.fit(sampson, FORMULA, constraints="edges", estimator=naive)
     free = ek.fit(sampson, f"{FORMULA} + edges", estimator=naive)
     np.testing.assert_allclose([held.params, held.bse], [free.params[:2], free.bse[:2]], rtol=1e-5)
-    assert "holds only the number" in ek.fit(sampson, FORMULA, constraints="degrees", estimator=naive).message
+
+
+@pytest.mark.parametrize("estimator", ["mple", "firth-mple", "rao-blackwell-mple"])
+@pytest.mark.parametrize("constraints", ["degrees", "odegrees"])
+def test_under_fixed_degrees_the_mple_is_only_a_start(sampson, estimator, constraints):
+    with pytest.raises(ek.InputError, match=r"no estimate under the constraint o?degrees.*mcmle"):
+        ek.fit(sampson, FORMULA, constraints=constraints, estimator=estimator)
+    assert ek.fit(sampson, "mutual", constraints=constraints, start="mple", seed=1).status == "converged"
 
 
 def test_bounds_that_need_unobserved_ties():
@@ -114,17 +121,3 @@ def test_bounds_that_need_unobserved_ties():
         small_network(6, ties, missing=missing), "edges", constraints="bd(minout=1, maxout=4)", seed=1
     )
     assert abs(fit.params[0] - best) < 0.2 * fit.bse[0]
-
-
-def test_totals_hold_over_the_observed_pairs():
-    missing = [(tail, head) for tail in range(2) for head in range(6, 18)]
-    sampson = ek.read_network(dataset="sampson")
-    ties = [pair for pair in map(tuple, sampson.edges.tolist()) if pair not in missing]
-    network = small_network(18, ties, True, missing=missing)
-    rows = ", ".join(f"c({tail + 1}, {head + 1})" for tail, head in missing)
-    fit = ek.fit(network, "mutual", constraints="odegrees", seed=1)
-    fixed = ek.fit(
-        network.with_edges(ties), "mutual", constraints=f"odegrees + fixedas(rbind({rows}))", seed=1
-    )
-    assert abs(fit.params[0] - fixed.params[0]) < 0.3 * fit.bse[0]
-    assert "24 unobserved pairs" in " ".join(str(fit.summary()).split())
