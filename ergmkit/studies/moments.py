@@ -36,6 +36,8 @@ def simulated_mean(problem: Problem, outcome: Outcome | None, time: float) -> tu
     mean[model.free] = sample.mean
     # The slope is the statistics' covariance. Taking it from one chain on each side keeps its noise out.
     left, right = (deviations.T @ deviations / len(deviations) for deviations in sample.draws - sample.mean)
+    if outcome.sample is not None and outcome.sample.covariance.shape == left.shape:
+        left = right = outcome.sample.covariance  # The covariance is its inverse, so their noise cancels.
     variances = (left @ outcome.covariance[np.ix_(model.free, model.free)] @ right).diagonal()
     errors[model.free] = np.sqrt(np.where(variances > 0, variances, np.nan))
     return mean[shown], errors[shown]
