@@ -109,7 +109,7 @@ cdef inline int32_t intersect(
         few, many, far, j = many, few, near, i
     if not few.size:
         return 0
-    # Scanning the longer list for marks beats a hash lookup for each node of the shorter, unless it is a hub's.
+    # Scanning the longer list beats a hash lookup for each node of the shorter, unless it is a hub's.
     if not words and many.size <= 12 * few.size + 16:
         return marked_among(graph.marks, few[0], many[0], found)
     for at in range(few.size):

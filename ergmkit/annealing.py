@@ -41,7 +41,7 @@ class Annealed:
 
 
 def anneal(problem: Problem, origin: Origin = "erdos-renyi", temperature: float = math.inf) -> Annealed:
-    """Whole-valued statistics are met exactly if the search can do it, and the others as nearly as it gets."""
+    """Whole-valued statistics are met exactly if the search can do it, and the others as nearly."""
     problem.work.report(stage="annealing")
     model = problem.model
     annealer = Annealer(problem, problem.rng, origin)
@@ -71,7 +71,7 @@ class Annealer:
         return STEPS_PER_TIE * (max(self.chain.n_free_ties, self.model.n_free_ties) + 50)
 
     def distance(self, gap: FloatArray) -> float:
-        return math.sqrt(max(gap @ self.unit @ gap, 0))
+        return math.sqrt(max(float(gap @ self.unit @ gap), 0))
 
     def cool(self, temperature: float = math.inf) -> IntArray:
         """Come within a few toggles of the targets, never above this 1 / stiffness, and return the ties."""

@@ -170,7 +170,7 @@ class Estimator(ABC):
 
     @property
     def maximises_likelihood(self) -> bool:
-        """Whether the estimate is the MLE, so that pilot samples may find its decays and test its boundaries."""
+        """Whether the estimate is the MLE, so that pilots may find its decays and test its boundaries."""
         return False
 
     @property

@@ -89,7 +89,7 @@ class Problem:
     def given_observed(self) -> Problem | None:
         """The problem of the unobserved pairs given the rest, if there are any."""
         model = self.model.given_observed
-        return model and self.derive(model=model)
+        return self.derive(model=model) if model else None
 
     def new_sampler(self, n_chains: int = N_CHAINS) -> Sampler:
         return Sampler(self.scale, self.tuner, self.work, self.rng, n_chains)

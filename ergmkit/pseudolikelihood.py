@@ -5,7 +5,9 @@ from __future__ import annotations
 import math
 import threading
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import partial, reduce
+from itertools import pairwise
+from operator import add
 from typing import TypeVar
 
 import numpy as np
@@ -61,8 +63,8 @@ class Design:
 
     def sums(self, coefficients: FloatArray) -> Sums:
         """At a finite coefficient for every column, and then one for an intercept."""
-        first, *others = self.map(lambda rows: rows.sums(coefficients))
-        return Sums(*map(sum, zip(first, *others, strict=True))) if others else first
+        pieces = self.map(lambda rows: rows.sums(coefficients))
+        return reduce(lambda first, second: Sums(*map(add, first, second)), pieces)
 
     def at(self, params: FloatArray) -> Sums:
         """The pseudo-log-likelihood, its score and its information, in the free coefficients."""
@@ -139,7 +141,7 @@ def _runs(costs: FloatArray) -> list[tuple[int, int]]:
     """Consecutive runs of items, each costing about PAIRS_IN_A_PIECE."""
     cuts = np.flatnonzero(np.diff(np.cumsum(costs) // PAIRS_IN_A_PIECE)) + 1
     ends = [0, *cuts.tolist(), len(costs)]
-    return list(zip(ends, ends[1:], strict=False))
+    return list(pairwise(ends))
 
 
 def _block_pieces(blocks: Blocks) -> Iterator[Piece]:

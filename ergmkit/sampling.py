@@ -26,28 +26,33 @@ INDEPENDENT = 1.5
 MOST_FREE_TIES = 5_000_000
 
 
+def settled(sampler: Sampler, params: FloatArray, size: float = PILOT_SIZE) -> Sampler:
+    """The sampler, once its chains have forgotten their start in a pilot of this effective size.
+
+    Its `time` is then that of the slowest statistic, which can be several times that of any coefficient.
+    Raises Runaway.
+    """
+    pilot = sampler.draw(params, size, patience=1)
+    for _ in range(MOST_DOUBLINGS):
+        if pilot.agreement > size / 2:
+            break
+        # The earlier draws are dropped, in case the chains were still on their way.
+        draws = sampler.run(pilot.draws.shape[1], 2 * pilot.interval)
+        pilot = attrs.evolve(pilot, draws=draws, interval=2 * pilot.interval)
+    sampler.time, sampler.latest = min(pilot.steps / pilot.agreement, MOST_SLOWING * sampler.time), None
+    return sampler
+
+
 def warm_sampler(
     problem: Problem, params: FloatArray, n_chains: int = N_CHAINS, size: float = PILOT_SIZE
 ) -> Sampler:
-    """Chains that have forgotten their start, tuned to `params`, after a pilot of this effective size.
-
-    Its `time` is that of the slowest statistic, which can be several times that of any coefficient.
-    """
+    """Settled chains that go wherever `params` lead, however far from the data."""
     sampler = within_walls(problem, params).new_sampler(n_chains)
     sampler.most_ties = max(sampler.most_ties, MOST_FREE_TIES)
     try:
-        pilot = sampler.draw(params, size, patience=1)
-        for _ in range(MOST_DOUBLINGS):
-            if pilot.agreement > size / 2:
-                break
-            # The earlier draws are dropped, in case the chains were still on their way.
-            length = pilot.draws.shape[1]
-            draws = sampler.run(length, 2 * pilot.interval)
-            pilot = attrs.evolve(pilot, draws=draws, interval=2 * pilot.interval)
+        return settled(sampler, params, size)
     except Runaway as error:
         raise _lost(sampler) from error
-    sampler.time, sampler.latest = min(pilot.steps / pilot.agreement, MOST_SLOWING * sampler.time), None
-    return sampler
 
 
 def simulate(
@@ -58,7 +63,7 @@ def simulate(
     chains: int | None = None,
     output: Literal["statistics", "networks"] = "statistics",
 ) -> Any:
-    """`n` rows of all the model's statistics, or `n` networks: each chain's draws, one chain after another."""
+    """`n` rows of all the model's statistics, or `n` networks, one chain after another."""
     problem.work.report(stage="simulating")
     sampler = warm_sampler(
         problem, params, min(chains or N_CHAINS, n), PILOT_SIZE if interval is None else BURN_IN_SIZE

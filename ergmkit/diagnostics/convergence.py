@@ -10,7 +10,7 @@ import attrs
 import numpy as np
 
 from ergmkit.arrays import FloatArray
-from ergmkit.diagnostics.drawing import RAN_AWAY, imputer, settled
+from ergmkit.diagnostics.drawing import RAN_AWAY, imputer
 from ergmkit.errors import InputError
 from ergmkit.limits import MAX_MATRIX_CELLS, check_limit
 from ergmkit.numerics import autocorrelation
@@ -19,6 +19,7 @@ from ergmkit.presentation import COLOURS, INK, Displayed, Formatted, Table, lite
 from ergmkit.problem import Problem
 from ergmkit.sample import Sample
 from ergmkit.sampler import DRAWS_PER_EFFECTIVE, Runaway, Sampler
+from ergmkit.sampling import settled
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

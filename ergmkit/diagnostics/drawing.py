@@ -13,21 +13,12 @@ from ergmkit.chains import edges_of
 from ergmkit.engine.chain import Chain
 from ergmkit.problem import Problem
 from ergmkit.sampler import Runaway, Sampler
-from ergmkit.sampling import MOST_PILOTS, PILOT_SIZE
+from ergmkit.sampling import settled
 
 T = TypeVar("T")
 
 RAN_AWAY = "Networks simulated from these coefficients run away from the data, to several times its ties"
 ATTEMPTS_PER_DRAW = 100
-
-
-def settled(sampler: Sampler, params: FloatArray) -> Sampler:
-    """The sampler, once its chains have forgotten their start. Raises Runaway."""
-    for _ in range(MOST_PILOTS):
-        sampler.tune(params)
-        if sampler.draw(params, PILOT_SIZE, patience=3).effective_size > PILOT_SIZE / 2:
-            break
-    return sampler
 
 
 def imputer(problem: Problem, params: FloatArray) -> Sampler | None:

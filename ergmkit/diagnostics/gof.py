@@ -12,7 +12,7 @@ from ergmkit.arrays import FloatArray, IntArray
 from ergmkit.binding import bind_terms
 from ergmkit.diagnostics import envelope
 from ergmkit.diagnostics.census import TRIADS, Census
-from ergmkit.diagnostics.drawing import RAN_AWAY, imputer, measurements, settled
+from ergmkit.diagnostics.drawing import RAN_AWAY, imputer, measurements
 from ergmkit.diagnostics.gof_result import Feature, GoodnessOfFit
 from ergmkit.errors import InputError, located
 from ergmkit.limits import MAX_MATRIX_CELLS, check_limit
@@ -22,6 +22,7 @@ from ergmkit.options import check_value
 from ergmkit.problem import Problem
 from ergmkit.results.fit import Kind
 from ergmkit.sampler import N_CHAINS, Runaway
+from ergmkit.sampling import settled
 
 Tables = dict[str, FloatArray]
 

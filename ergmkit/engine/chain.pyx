@@ -15,14 +15,15 @@ cdef double SECONDS_BETWEEN_TICKS = 0.05
 
 
 cdef inline double quick_log(double x) noexcept nogil:
-    """To 1e-9, and the same on every platform: x = 2^k m with m near 1, and log m = 2 atanh((m - 1) / (m + 1))."""
+    """To 1e-9, alike on every platform: x = 2^k m with m near 1, and log m = 2 atanh((m - 1) / (m + 1))."""
     cdef int64_t bits, power
     memcpy(&bits, &x, 8)
     power = (bits - 0x3FE6A09E667F3BCDLL) >> 52     # the constant is the bits of sqrt(1/2)
     bits -= power * (1LL << 52)
     memcpy(&x, &bits, 8)
     cdef double z = (x - 1) / (x + 1), square = z * z, fourth = square * square
-    return power * M_LN2 + z * (2 + 2.0 / 3 * square + fourth * (2.0 / 5 + 2.0 / 7 * square + 2.0 / 9 * fourth))
+    cdef double tail = 2.0 / 5 + 2.0 / 7 * square + 2.0 / 9 * fourth
+    return power * M_LN2 + z * (2 + 2.0 / 3 * square + fourth * tail)
 
 
 cdef class Chain(State):
@@ -65,7 +66,7 @@ cdef class Chain(State):
             self.stiffness, self.gradient, self.penalty = stiffness, gradient, gap @ gradient / 2
 
     def watch(self, columns, values):
-        if len(columns) != len(values) or (len(columns) and not 0 <= min(columns) <= max(columns) < self.width):
+        if len(columns) != len(values) or not all([0 <= column < self.width for column in columns]):
             raise IndexError("each watched statistic must exist and have a value")
         self.watched, self.required = columns, values
         self.miss_counts = np.zeros(len(columns), np.int64)

@@ -5,7 +5,18 @@ import numpy as np
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 
-from ergmkit.abi cimport IN, OUT, Change, Graph, List, count_common, has_tie, is_free, merge_changes, neighbours
+from ergmkit.abi cimport (
+    IN,
+    OUT,
+    Change,
+    Graph,
+    List,
+    count_common,
+    has_tie,
+    is_free,
+    merge_changes,
+    neighbours,
+)
 from ergmkit.engine.state cimport State, add_changes, clear_changes
 
 
@@ -59,7 +70,8 @@ cdef class RowCollector:
         cdef int64_t at, start = self.starts[row]
         cdef bint same = self.starts[row + 1] - start == size
         for at in range(size if same else 0):
-            same &= (self.columns[start + at] == entries[at].column) & (self.values[start + at] == entries[at].value)
+            same &= self.columns[start + at] == entries[at].column
+            same &= self.values[start + at] == entries[at].value
         return same
 
     cdef int add(self, int32_t i, int32_t j, double count) except -1 nogil:
@@ -115,7 +127,9 @@ cdef class RowCollector:
                     return self.add(i, j, far)
         return 0
 
-    def add_blocks(self, const int32_t[:, ::1] blocks, const int32_t[::1] members, const double[::1] far=None):
+    def add_blocks(
+        self, const int32_t[:, ::1] blocks, const int32_t[::1] members, const double[::1] far=None
+    ):
         """Add each free pair of the blocks or, given how many `far` pairs each has, one pair for them all."""
         cdef Py_ssize_t at
         cdef bint grouped = far is not None

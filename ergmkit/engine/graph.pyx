@@ -126,7 +126,9 @@ cdef bint grow(Graph* graph) noexcept nogil:
     ):
         return False
     for kind in range(N_PARTNER_KINDS):
-        if graph.partners[kind] != NULL and not resize(<void**> &graph.partners[kind], room * sizeof(int32_t)):
+        if graph.partners[kind] == NULL:
+            continue
+        if not resize(<void**> &graph.partners[kind], room * sizeof(int32_t)):
             return False
     if graph.matrix == NULL:
         if not resize(<void**> &graph.slots, n_slots * sizeof(Slot)):

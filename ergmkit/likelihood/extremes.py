@@ -10,6 +10,7 @@ from ergmkit.arrays import IntArray
 from ergmkit.likelihood.path import Path
 from ergmkit.problem import Problem
 from ergmkit.search.cliques import complete_network
+from ergmkit.search.umbrella import most_entropy
 
 MOST_PAIRS_TO_FILL = 5000
 RETURN_DRAWS = 100
@@ -28,12 +29,12 @@ def missed_weight(problem: Problem, path: Path, log_total: float) -> bool:
     fixed = model.network.edges[~model.space.contains(model.network.edges)]
     if model.space.size <= MOST_PAIRS_TO_FILL:
         starts = (fixed, np.vstack([fixed, model.space.pairs()]))
-        return any(_stall_weight(problem, path, edges, len(fixed)) > log_total - 3 for edges in starts)
+        return any(_stall_weight(problem, path, edges) > log_total - 3 for edges in starts)
     extremes = [model.state(fixed).statistics, complete_network(model, params, problem.rng)]
     return any(params @ (found - problem.observed) > log_total + 1 for found in extremes if found is not None)
 
 
-def _stall_weight(problem: Problem, path: Path, edges: IntArray, n_fixed: int) -> float:
+def _stall_weight(problem: Problem, path: Path, edges: IntArray) -> float:
     """At most the log-weight of the phase in which a chain from `edges` stays, or -inf if it comes back."""
     sampler, home, size = path.sampler, path.last.sample, problem.model.space.size
     sampler.place([edges])
@@ -44,7 +45,5 @@ def _stall_weight(problem: Problem, path: Path, edges: IntArray, n_fixed: int) -
         statistics = chain.run(1, max(math.ceil(path.last.time), size), problem.work.tick)[0]
         if home.metric.distance(statistics - home.mean) < math.sqrt(len(statistics)) + NEAR:
             return -math.inf
-    # No phase of this density has more entropy than independent ties.
-    density = (chain.n_ties - n_fixed + 0.5) / (size + 1)
-    entropy = -size * (density * math.log(density) + (1 - density) * math.log1p(-density))
+    entropy = most_entropy(problem.model, chain.n_free_ties)
     return float(path.last.params @ (statistics - problem.observed)) + entropy

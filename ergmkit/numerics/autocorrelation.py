@@ -24,11 +24,11 @@ def autocorrelation_time(draws: FloatArray) -> FloatArray:
     time = 2 * pairs.sum(1) / np.where(variance > 0, variance, 1) - 1
     # Centring hides about one part in the effective size.
     time *= 1 + np.minimum(2 * time / (length * len(draws)), 1)
-    return np.maximum(time, 1.0)
+    return np.asarray(np.maximum(time, 1.0))
 
 
 def effective_size(draws: FloatArray) -> FloatArray:
-    return draws.shape[0] * draws.shape[1] / autocorrelation_time(draws)
+    return np.asarray(draws.shape[0] * draws.shape[1] / autocorrelation_time(draws))
 
 
 def variance_of_mean(draws: FloatArray) -> FloatArray:

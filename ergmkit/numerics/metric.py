@@ -38,4 +38,4 @@ class Metric:
 
     def length(self, step: FloatArray) -> float:
         """The length of a difference in their coefficients, in standard errors."""
-        return math.sqrt(max(step @ self.matrix @ step, 0.0))
+        return math.sqrt(max(float(step @ self.matrix @ step), 0.0))

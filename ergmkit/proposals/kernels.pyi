@@ -16,3 +16,6 @@ class Mixture(ProposalKernel):
         labels: IntArray | None = None,
         chances: FloatArray | None = None,
     ) -> None: ...
+
+class Foresight(Mixture):
+    def __init__(self, grain: int, *mixture: object) -> None: ...

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import attrs
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from ergmkit.arrays import FloatArray
 from ergmkit.contracts import Closure, Proposal, Tuner
 from ergmkit.model import Model
-from ergmkit.proposals.kernels import Mixture, Sweep
+from ergmkit.proposals.kernels import Foresight, Mixture, Sweep
 from ergmkit.proposals.swaps import IN, OUT, RETURN, with_swaps
 from ergmkit.proposals.weights import PairWeights
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ergmkit.abi import ProposalKernel
 
 PAIRS_PER_TIE_FOR_SWEEP = 15
+TIES_IN_CACHE = 15_000
 
 
 def _roles(model: Model, closes: set[Closure]) -> list[tuple[int, int]]:
@@ -30,8 +31,15 @@ def _roles(model: Model, closes: set[Closure]) -> list[tuple[int, int]]:
     return [(OUT, IN), (OUT, OUT), (IN, IN)] * ("transitive" in closes) + [(IN, OUT)] * ("cyclic" in closes)
 
 
-def _uniform(shares: Sequence[float], roles: Sequence[tuple[int, int]] = ()) -> Tuner:
-    return lambda params, count: [Mixture(shares, roles) for _ in range(count)]
+def _mixtures(model: Model, count: int, *arguments: Any) -> list[ProposalKernel]:
+    if model.n_free_ties <= TIES_IN_CACHE:
+        return [Mixture(*arguments) for _ in range(count)]
+    grain = 1 << max(model.n_free_ties.bit_length() - 7, 1)
+    return [Foresight(grain, *arguments) for _ in range(count)]
+
+
+def _uniform(model: Model, shares: Sequence[float], roles: Sequence[tuple[int, int]] = ()) -> Tuner:
+    return lambda params, count: _mixtures(model, count, shares, roles)
 
 
 @attrs.frozen
@@ -39,7 +47,7 @@ class Toggle(Proposal):
     """Toggle a pair drawn uniformly."""
 
     def prepare(self, model: Model) -> Tuner:
-        return with_swaps(model, _uniform([1, 0, 0, 0]))
+        return with_swaps(model, _uniform(model, [1, 0, 0, 0]))
 
 
 @attrs.frozen
@@ -47,7 +55,7 @@ class TieNoTie(Proposal):
     """Toggle a random pair or, as often, remove a random tie."""
 
     def prepare(self, model: Model) -> Tuner:
-        return with_swaps(model, _uniform([0.5, 0.5, 0, 0]))
+        return with_swaps(model, _uniform(model, [0.5, 0.5, 0, 0]))
 
 
 @attrs.frozen
@@ -57,7 +65,7 @@ class Triadic(Proposal):
     def prepare(self, model: Model) -> Tuner:
         roles = _roles(model, {"transitive", "cyclic"})
         return with_swaps(
-            model, _uniform([1 / 3, 1 / 3, 1 / 3, 0] if roles else [0.5, 0.5, 0, 0], roles), roles
+            model, _uniform(model, [1 / 3, 1 / 3, 1 / 3, 0] if roles else [0.5, 0.5, 0, 0], roles), roles
         )
 
 
@@ -87,6 +95,6 @@ class Auto(Proposal):
             if not (weights and weights[0].labels.any()):
                 weights[:] = [PairWeights(model, params)]
             draw = weights[0].at(params)
-            return [Mixture((shares / shares.sum()).tolist(), roles, *draw) for _ in range(count)]
+            return _mixtures(model, count, (shares / shares.sum()).tolist(), roles, *draw)
 
         return tune

@@ -39,8 +39,9 @@ class PairWeights:
         scores = self._rows @ self._coefficients(params)
         odds = np.exp(scores - scores.max()).mean(0)
         # Blocks of different groups may share their labels, and must then share a chance.
-        cells = self.labels[blocks.corners]
-        cells = (cells if self.model.space.directed else np.sort(cells, axis=1)) @ [count, 1]
+        ends = self.labels[blocks.corners]
+        rows, columns = (ends if self.model.space.directed else np.sort(ends, axis=1)).T
+        cells = rows * count + columns
         odds = np.bincount(cells, odds)[cells] / np.bincount(cells)[cells]
         density = self.model.density
         odds = np.minimum(odds * (density * blocks.sizes.sum() / (odds @ blocks.sizes)), 1)
@@ -74,7 +75,8 @@ class PairWeights:
     def _choose_labels(self, coefficients: FloatArray) -> tuple[IntArray, bool]:
         """The terms that matter most get their classes first, merged into runs when there are too many."""
         model, space = self.model, self.model.space
-        labels, exact = np.zeros(len(space.kind), np.int32), True
+        labels: IntArray = np.zeros(len(space.kind), np.int32)
+        exact = True
         if space.only_listed or not any(
             term.classes is not None and term.classes.any() for term in self._terms
         ):

@@ -28,7 +28,6 @@ from ergmkit.results.progress import Listener, listening
 from ergmkit.results.settings import (
     FitOptions,
     ModelOptions,
-    by_coefficient,
     checked_count,
     checked_seed,
     offset_mask,
@@ -237,13 +236,15 @@ class Fit:
         statistics: list[Kind] | None = None,
         formula: str | None = None,
         seed: int | None = None,
+        threads: int | None = None,
         progress: Listener | bool | None = None,
     ) -> GoodnessOfFit:
         """The network against `n` simulated ones, in the chosen `statistics` and those of `formula`."""
         from ergmkit.diagnostics.gof import goodness_of_fit
 
         with listening(progress) as listener:
-            return goodness_of_fit(self._of_data(seed, listener), self.free_params, n, statistics, formula)
+            problem = self._of_data(seed, listener, threads)
+            return goodness_of_fit(problem, self.free_params, n, statistics, formula)
 
     def tie_probabilities(
         self, pairs: Pairs = "surprises", *, alpha: float = 0.05, progress: Listener | bool | None = None
@@ -263,13 +264,13 @@ class Fit:
         with listening(progress) as listener:
             return marginal_effects(self, self._of_data(None, listener), alpha)
 
-    def _of_data(self, seed: int | None, listener: Listener) -> Problem:
+    def _of_data(self, seed: int | None, listener: Listener, threads: int | None = None) -> Problem:
         """The problem for a step that holds the estimate against the observed ties."""
         if not self.usable:
             raise FitError(self)
         if self.model_options.target_stats is not None:
             raise InputError("this step needs an observed network, but the model was fitted to target_stats.")
-        return self.problem(seed, progress=listener)
+        return self.problem(seed, threads, progress=listener)
 
     def mean_values(
         self,
@@ -280,9 +281,9 @@ class Fit:
         progress: Listener | bool | None = None,
     ) -> MeanValues:
         """As `ergmkit.mean_values`, at the estimate."""
-        targets = self.model_options.target_stats
-        if targets is not None:
-            targets = by_coefficient("target_stats", targets, self.model, self.model.observed)
+        from ergmkit.results.fitting import target_statistics
+
+        targets = target_statistics(self.model, self.model_options.target_stats)
         with listening(progress) as listener:
             # Other random numbers than the fit's, so that the check is an independent one.
             problem = self.problem(seed, progress=listener).derive(targets=targets)

@@ -45,7 +45,8 @@ class Point:
 
     @cached_property
     def metric(self) -> Metric:
-        return information(self.sample.metric, self.given and self.given.covariance, MOST_MISSING_INFORMATION)
+        missing = self.given.covariance if self.given else None
+        return information(self.sample.metric, missing, MOST_MISSING_INFORMATION)
 
     @cached_property
     def distance(self) -> float:

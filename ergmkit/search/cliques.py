@@ -4,14 +4,34 @@ from __future__ import annotations
 
 import numpy as np
 
-from ergmkit.arrays import FloatArray
+from ergmkit.arrays import FloatArray, IntArray
 from ergmkit.model import Model
+from ergmkit.network import Network
 
 LARGEST_CLIQUE = 512
 MOST_PAIRS_TO_COUNT = 20_000
 
 
-def complete_network(model: Model, params: FloatArray, rng: np.random.Generator) -> FloatArray | None:
+def node_modes(network: Network) -> list[IntArray]:
+    """The nodes of each mode."""
+    return np.split(np.arange(network.n_nodes), [network.n_mode1] if network.n_mode1 else [])
+
+
+def shuffled_modes(network: Network, rng: np.random.Generator) -> list[IntArray]:
+    return [rng.permutation(nodes) for nodes in node_modes(network)]
+
+
+def crossed(tails: IntArray, heads: IntArray) -> IntArray:
+    return np.stack(np.meshgrid(tails, heads), axis=-1).reshape(-1, 2)
+
+
+def clique(network: Network, orders: list[IntArray], size: int) -> IntArray:
+    """All pairs among the first `size` nodes of each mode."""
+    pairs = crossed(orders[0][:size], orders[-1][:size])
+    return pairs[pairs[:, 0] != pairs[:, 1] if network.directed else pairs[:, 0] < pairs[:, 1]]
+
+
+def complete_network(model: Model, coefficients: FloatArray, rng: np.random.Generator) -> FloatArray | None:
     """The statistics with every free pair tied, or None if that network is sure to weigh little.
 
     The statistics per tie of a clique are extended along a straight line in its size. That is exact for
@@ -24,15 +44,13 @@ def complete_network(model: Model, params: FloatArray, rng: np.random.Generator)
             return None
         fixed = network.edges[~space.contains(network.edges)]
         return model.state(np.vstack([fixed, space.pairs()])).statistics
-    coefficients, state = model.full(params), model.state(network.edges[:0])
+    orders = shuffled_modes(network, rng)
+    state, longest = model.state(network.edges[:0]), max(map(len, orders))
     empty, independent = state.statistics, state.changes(space.random_pairs(200, rng)).mean(0)
-    modes = np.split(np.arange(network.n_nodes), [network.n_mode1] if network.bipartite else [])
-    orders, longest = [rng.permutation(nodes) for nodes in modes], max(map(len, modes))
     size, per_tie, rise = 0, np.zeros(len(empty)), np.inf
     while size < min(longest, LARGEST_CLIQUE):
         smaller, size = size, min(max(2 * size, 8), longest)
-        pairs = np.stack(np.meshgrid(orders[0][:size], orders[-1][:size]), axis=-1).reshape(-1, 2)
-        pairs = pairs[pairs[:, 0] != pairs[:, 1] if network.directed else pairs[:, 0] < pairs[:, 1]]
+        pairs = clique(network, orders, size)
         state.set_edges(pairs)
         before, per_tie = (
             per_tie,
@@ -46,5 +64,5 @@ def complete_network(model: Model, params: FloatArray, rng: np.random.Generator)
             return None
         if 0 < 0.99 * rise <= coefficients @ slope or size == longest:
             return complete
-        rise = coefficients @ slope
+        rise = float(coefficients @ slope)
     return None

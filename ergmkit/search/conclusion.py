@@ -5,7 +5,8 @@ from __future__ import annotations
 from ergmkit.contracts import Estimate
 from ergmkit.search.ascent import Ascent, Point
 from ergmkit.search.degeneracy import degenerate
-from ergmkit.search.modes import HiddenMode, Probe
+from ergmkit.search.extremes import HiddenMode
+from ergmkit.search.modes import Probe
 from ergmkit.search.refinement import Refinement, Solver, maximise
 
 MOST_PROBES = 3

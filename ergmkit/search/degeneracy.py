@@ -16,7 +16,7 @@ def departure(problem: Problem, runaway: Runaway) -> str:
 
 
 def degenerate(problem: Problem, params: FloatArray, rival: FloatArray, hidden: bool = False) -> Estimate:
-    """The verdict on a model that, where it matches the data, prefers networks with the `rival` statistics."""
+    """The verdict on a model that, where it matches the data, prefers the `rival` statistics."""
     model = problem.model
     pulls = np.where(model.independent[model.free], -np.inf, params * (rival - problem.observed))
     column = int(pulls.argmax())
@@ -33,7 +33,8 @@ def degenerate(problem: Problem, params: FloatArray, rival: FloatArray, hidden: 
     )
     message = (
         "The model cannot reproduce networks like the observed one. At the coefficients that match the "
-        f"observed statistics, {evidence}. The term {term.source} drives this. {advice}; more time will not help."
+        f"observed statistics, {evidence}. The term {term.source} drives this. "
+        f"{advice}; more time will not help."
     )
     return Estimate(params, status="degenerate", message=message)
 

@@ -51,7 +51,7 @@ class Ladder(Generic[T]):
     def climb(self, first: StartingPoint | None) -> Arrival[T]:
         """Raises NoEstimate if every route fails."""
         failures = list(first.abandoned) if first else ["the MPLE is infinite"]
-        escapes = []
+        escapes: list[tuple[bool, bool, int, Runaway]] = []
         for name, route in self._routes(first):
             self.problem.work.report(stage=f"searching from {name}", precision=None, seconds_left=None)
             try:

@@ -33,7 +33,7 @@ class Solution:
     """The information."""
     mc_error: FloatArray
     solved: bool
-    """False if the samples do not reach as far as the solution, so that `params` is only a step towards it."""
+    """False if the samples do not reach the solution, so that `params` is only a step towards it."""
     variance_error: float = 0.0
     """The largest relative Monte Carlo error of a variance. It is large if a few rare draws decide one."""
 
@@ -52,16 +52,16 @@ def maximise(points: Sequence[Point]) -> Solution:
     """Solve E[T] = observed, or E[T] = E[T | observed pairs], under importance weights."""
     last = points[-1]
     pool = Pool([point.sample for point in points])
-    given_pool = last.given and Pool([point.given for point in points if point.given])
+    given_pool = Pool([point.given for point in points if point.given]) if last.given else None
 
     def look(params: FloatArray) -> tuple[Moments, Moments | None, FloatArray]:
-        moments, given = pool.at(params), given_pool and given_pool.at(params)
+        moments, given = pool.at(params), given_pool.at(params) if given_pool else None
         return moments, given, (given.mean if given else last.target) - moments.mean
 
     params, solved = last.params, False
     moments, given, score = look(params)
     for _ in range(30):
-        metric = information(Metric(moments.covariance), given and given.covariance, 0.999)
+        metric = information(Metric(moments.covariance), given.covariance if given else None, 0.999)
         distance = metric.distance(score)
         solved = distance < 1e-3 and not metric.singular
         if solved or last.metric.length(params - last.params) > NEAR:
@@ -126,7 +126,7 @@ class Refinement:
         raise self.ascent.astray(self.points[-1].sample)
 
     def _discordant(self) -> bool:
-        """Whether the smaller samples pull the estimate from where the largest puts it, by more than chance."""
+        """Whether the smaller samples pull the estimate from where the largest puts it, beyond chance."""
         sample = self.largest.sample
         if len(self.points) == 1:
             return False

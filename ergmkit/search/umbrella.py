@@ -38,9 +38,9 @@ def log_weight_ratio(
     axis = sampler.scale.metric.solve(rival - home.mean)
     axis /= axis @ (rival - home.mean)
     offsets = np.nan_to_num(model.fixed, posinf=0, neginf=0)
-    energy = params @ (rival - home.mean)
+    energy = float(params @ (rival - home.mean))
     if offsets.any():
-        energy += offsets @ (model.state(edges).statistics[: len(offsets)] - model.observed)
+        energy += float(offsets @ (model.state(edges).statistics[: len(offsets)] - model.observed))
     least = energy - most_entropy(model, model.n_free_ties)
     most = energy + most_entropy(model, int(model.space.contains(edges).sum()))
     if not least < threshold < most:

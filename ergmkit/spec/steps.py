@@ -46,7 +46,7 @@ class Step:
 
     @property
     def keys(self) -> list[str]:
-        return [key for key in list(options_of(self.run))[1:] if key not in ("progress", "seed")]
+        return [key for key in list(options_of(self.run))[1:] if key not in ("progress", "seed", "threads")]
 
     def section(self, job: Job, keys: Mapping[str, Any]) -> Section:
         listener = {"progress": job.progress} if "progress" in options_of(self.run) else {}

@@ -11,7 +11,7 @@ import ergmkit as ek
 from ergmkit.contracts import Proposal
 from ergmkit.proposals import Auto, toggles
 from ergmkit.proposals.exchanges import Blend, Cycle, Swap
-from ergmkit.proposals.kernels import Mixture, Sweep
+from ergmkit.proposals.kernels import Foresight, Mixture, Sweep
 from ergmkit.proposals.swaps import Swaps
 from ergmkit.proposals.weights import PairWeights
 from ergmkit.registry import default_registry
@@ -94,6 +94,14 @@ def test_every_proposal_in_every_space(effort, name, kind, constraints):
 @pytest.mark.parametrize(("kind", "constraints"), UNSWAPPED)
 def test_the_mixture_of_auto(kind, constraints, never_sweep):
     check_proposal("auto", *case(kind, constraints))
+
+
+@pytest.mark.parametrize(("kind", "constraints"), UNSWAPPED)
+def test_the_mixture_for_large_networks(kind, constraints, never_sweep, monkeypatch):
+    monkeypatch.setattr(toggles, "TIES_IN_CACHE", 0)
+    model, params = case(kind, constraints)
+    assert constraints or isinstance(Auto().prepare(model)(np.array(params), 1)[0], Foresight)
+    check_proposal("auto", model, params)
 
 
 def test_both_branches_of_auto_are_reached(monkeypatch):

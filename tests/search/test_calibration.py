@@ -63,7 +63,7 @@ def well_behaved(exact):
 
 
 def compare(index):
-    """The errors in stated Monte Carlo errors and in standard errors, and the ratios of the standard errors."""
+    """For each coefficient: its error in stated Monte Carlo errors, and the ratio of the standard errors."""
     network, formula = random_case(index)
     try:
         exact = attempt(network, formula, estimator="exact")
@@ -87,10 +87,9 @@ def compare(index):
 def test_stated_errors_are_calibrated(count):
     scores, ratios = np.array([row for index in range(count) for row in compare(index)]).T
     slack = 3 / np.sqrt(count)
-    print(
-        f"{len(scores)} coefficients: RMS {np.sqrt(np.mean(scores**2)):.3f}, {np.mean(abs(scores) < 1.96):.3f} within 1.96"
-    )
+    spread, covered = np.sqrt(np.mean(scores**2)), np.mean(np.abs(scores) < 1.96)
+    print(f"{len(scores)} coefficients: RMS {spread:.3f}, {covered:.3f} within 1.96")
     assert len(scores) > count
-    assert np.sqrt(np.mean(scores**2)) == pytest.approx(1, abs=slack)
-    assert np.mean(np.abs(scores) < 1.96) > 0.95 - slack / 4
+    assert spread == pytest.approx(1, abs=slack)
+    assert covered > 0.95 - slack / 4
     assert np.quantile(np.abs(np.log(ratios)), 0.95) < 0.15

@@ -73,3 +73,24 @@ def test_threads_do_not_change_the_numbers(name):
     one, two = (ek.fit(case_network(case), case["formula"], seed=7, threads=count) for count in (1, 2))
     assert one.params.tolist() == two.params.tolist()
     assert one.bse.tolist() == two.bse.tolist()
+
+
+def test_a_hidden_mode_is_found_beside_an_infinite_offset():
+    case = next(case for case in load_cases("degenerate") if case["id"] == "sampson_hidden_mode")
+    network = case_network(case)
+    tied = {tuple(pair) for pair in network.edges.tolist()}
+    forbidden = np.zeros((18, 18))
+    forbidden[next((0, j) for j in range(1, 18) if (0, j) not in tied)] = 1
+    network = ek.read_network(network, dyad_covariates={"forbidden": forbidden})
+    with pytest.raises(ek.FitError, match="degenerate"):
+        ek.fit(network, case["formula"] + " + offset(edgecov('forbidden'))", offset_coef=[-np.inf], seed=1)
+
+
+def test_a_large_network_is_not_fitted_in_the_shadow_of_the_complete_one():
+    rng, ids = np.random.default_rng(0), [str(node) for node in range(3000)]
+    pairs = np.vstack(
+        [rng.integers(3000, size=(6000, 2)), np.arange(30)[:, None] + [0, 1], np.arange(15)[:, None] + [0, 2]]
+    )
+    network = ek.Network(ids, np.empty((0, 2), np.int32), False).with_edges(pairs[pairs[:, 0] != pairs[:, 1]])
+    with pytest.raises(ek.FitError, match=r"degenerate.*cannot reach.*triangle"):
+        ek.fit(network, "edges + triangle", seed=1)
