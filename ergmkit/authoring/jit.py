@@ -5,8 +5,10 @@
 from __future__ import annotations
 
 import inspect
+import re
 import warnings
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import llvmlite.binding
@@ -84,9 +86,13 @@ def _define_side(prefix: str, side: int) -> None:
         size = _checked(_list_side(graph, node, side, 0))
         return array_at(_listed(graph, 0, 0, 0), (size,), np.int32)
 
-    method = extending.overload_method
-    method(ViewType, f"{prefix}degree")(lambda graph, node: degree if _are_nodes(node) else None)
-    method(ViewType, f"{prefix}neighbours")(lambda graph, node: neighbours if _are_nodes(node) else None)
+    @extending.overload_method(ViewType, f"{prefix}degree")
+    def _degree(graph: Any, node: Any) -> Any:
+        return degree if _are_nodes(node) else None
+
+    @extending.overload_method(ViewType, f"{prefix}neighbours")
+    def _neighbours(graph: Any, node: Any) -> Any:
+        return neighbours if _are_nodes(node) else None
 
 
 for _which, _name in enumerate(("n_nodes", "n_ties", "n_mode1")):
@@ -97,12 +103,18 @@ for _prefix, _side in (("", EITHER), ("out_", OUT), ("in_", IN)):
 
 @extending.overload_attribute(ViewType, "directed")
 def _directed(graph: Any) -> Any:
-    return lambda graph: _fact(graph, 3, 0, 0) != 0
+    def directed(graph: Any) -> Any:
+        return _fact(graph, 3, 0, 0) != 0
+
+    return directed
 
 
 @extending.overload_method(ViewType, "has_tie")
 def _has_tie(graph: Any, a: Any, b: Any) -> Any:
-    return (lambda graph, a, b: _checked(_tied(graph, a, b, 0)) != 0) if _are_nodes(a, b) else None
+    def has_tie(graph: Any, a: Any, b: Any) -> Any:
+        return _checked(_tied(graph, a, b, 0)) != 0
+
+    return has_tie if _are_nodes(a, b) else None
 
 
 def _type_reader(type: Any) -> Any:
@@ -179,5 +191,15 @@ def compile_call(
         with warnings.catch_warnings(action="ignore", category=numba.NumbaWarning):
             return numba.cfunc(SIGNATURE)(names["entry"])
     except Exception as error:  # numba raises many kinds, and Python can still run the function.
-        lines = (line.strip() for line in str(error).splitlines())
-        return next((line for line in lines if line and not line.startswith("Failed in")), repr(error))
+        return _reason(error)
+
+
+def _reason(error: Exception) -> str:
+    """The first line of numba's account that says anything, and where in the author's code it applies."""
+    text = re.sub(r"\x1b\[\d+m", "", str(error))
+    lines = (line.strip() for line in text.splitlines())
+    first = next(
+        (line for line in lines if line and not line.startswith(("Failed in", "- Resol"))), repr(error)
+    )
+    place = re.search(r'^File "(?!<string>)(.*)", line (\d+)', text, re.MULTILINE)
+    return first + (f" (line {place[2]} of {Path(place[1]).name})" if place else "")

@@ -2,6 +2,8 @@
 
 import importlib.util
 import math
+import re
+from fractions import Fraction
 from typing import Literal
 
 import numpy as np
@@ -179,6 +181,15 @@ def test_without_numba_it_says_once_how_to_speed_up(monkeypatch, caplog):
         found = ek.statistics(random_network(9, False), f"my_gwesp({decay}) + gwesp({decay}, TRUE)")
         assert found[f"my_gwesp.{decay}"] == pytest.approx(found[f"gwesp.fixed.{decay}"])
     assert caplog.text.count('pip install ".[numba]"') == 1
+
+
+def test_code_that_numba_cannot_compile_still_runs_and_says_why(caplog):
+    @ek.term
+    def fractional(graph, i, j):
+        return Fraction(1, 2)
+
+    assert ek.statistics(ek.read_network(dataset="karate"), "fractional") == {"fractional": 39}
+    assert re.search(r"cannot compile it: .*Fraction.*line \d+ of test_python_terms.py", caplog.text)
 
 
 WEIGHT = 1.0

@@ -1,5 +1,7 @@
 """An invented citation network with the size and the columns of the Supreme Court's."""
 
+from typing import Any
+
 import numpy as np
 
 from ergmkit import InputError, Network
@@ -25,7 +27,7 @@ def synthetic_citations(cases: int = 10_020, term: int = LAST, seed: int = 1) ->
         raise InputError(f"cases must lie from {FEWEST_CASES} to {MOST_CASES:,}, not {cases:,}.")
     rng = np.random.default_rng(seed)
     terms = FIRST + np.arange(cases) * (LAST - FIRST + 1) // cases
-    columns = {
+    columns: dict[str, Any] = {
         "term": terms,
         "issue_area": rng.integers(ISSUE_AREAS, size=cases),
         "opinion_writer": (terms - FIRST) // 3 + rng.integers(9, size=cases),

@@ -39,7 +39,7 @@ class RobbinsMonro(Estimator):
             step = sample.metric.solve(problem.observed - sample.mean)
             mixed = min(sample.effective_size, 2 * sample.agreement) >= problem.precision**-2
             if mixed and sample.metric.length(step) < CLOSE * np.sqrt(size):
-                covariance = np.linalg.inv(sample.covariance)
+                covariance = sample.metric.inverse
                 error = np.sqrt(np.diag(covariance) / sample.effective_size)
                 details = {"route": start.route, "rounds": round}
                 return Estimate(params + step, covariance, error, details=details, sample=sample)
