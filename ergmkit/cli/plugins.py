@@ -63,7 +63,8 @@ def check_term(
     seed: Annotated[int, typer.Option(help="The seed of the random graphs.")] = 0,
 ) -> None:
     """Check a term's change statistics against its direct count."""
-    from ergmkit import read_network, testing
+    from ergmkit import testing
+    from ergmkit.api import read_network
     from ergmkit.spec.records import read_spec
 
     network = None
