@@ -135,7 +135,9 @@ class Ascent:
 
     def approach(self, params: FloatArray, taper: Taper | None = None, effort: float = 1.0) -> Point:
         """A well-mixed point NEAR the solution. Raises Runaway when steps towards it keep failing."""
-        size, radius, refusals = self.pilot_size * effort, FIRST_RADIUS, 0
+        # The larger the network, the farther its statistics stay normal.
+        radius = max(FIRST_RADIUS, 0.1 * math.sqrt(self.problem.scale.n_toggles))
+        size, refusals = self.pilot_size * effort, 0
         here, anchor, least = self.pilot(params, size, taper), None, [math.inf] * STEPS_WITHOUT_HEADWAY
         least_anchored = math.inf
         if self._unlike_the_data(here):

@@ -68,7 +68,7 @@ class Extremes:
             yield self._allowed(np.vstack([ties, self._spokes()]))
 
     def _allowed(self, pairs: IntArray) -> IntArray:
-        """These ties, except at the pairs that are fixed or that an infinite coefficient holds as observed."""
+        """These ties, except at the pairs that are fixed or that an infinite coefficient holds."""
         model, pinned = self.problem.model, np.isinf(self.problem.model.columns)
 
         def moves(pairs: IntArray) -> IntArray:
