@@ -1,6 +1,7 @@
 """The commands that write, check and run specs."""
 
 import json
+import re
 import shlex
 import sys
 from pathlib import Path
@@ -27,7 +28,7 @@ def run(
         int | None, typer.Option(metavar="N", help="Threads to use; by default, all cores.")
     ] = None,
 ) -> None:
-    """Do what a spec says: fit its models, and take its further steps."""
+    """Fit a spec's models, and take its further steps."""
     from ergmkit.spec import Run
 
     job = Run(spec, out, seed=seed, threads=threads, progress=True)
@@ -54,7 +55,7 @@ def run(
 
 
 def check(spec: SpecPath, as_json: AsJson = False) -> None:
-    """Read the data, describe it and check the model, without fitting."""
+    """Describe the data and check each model, without fitting."""
     from ergmkit.results.document import plain
     from ergmkit.spec import check_spec
 
@@ -66,6 +67,9 @@ def check(spec: SpecPath, as_json: AsJson = False) -> None:
 
 def init(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A network file.")],
+    nodes: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The table of node ids and attributes.")
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="SPEC", help="Where to write it; by default, beside the file.")
     ] = None,
@@ -77,7 +81,13 @@ def init(
     """Write a commented starter spec for a network file."""
     from ergmkit.spec.starter import write_starter
 
-    spec, text = write_starter(file, out, settings or ())
+    given = [f"nodes={json.dumps(str(nodes), ensure_ascii=False)}"] if nodes else []
+    try:
+        spec, text = write_starter(file, out, [*given, *(settings or ())])
+    except InputError as error:
+        if re.search(r"\b[a-z_]+=", str(error)) and "--set" not in str(error):
+            raise InputError(f"{error} With init, each option goes after --set.") from error
+        raise
     print(text, end="")
     _tell(f"Wrote {spec}. Read it, then fit the model with: ergmkit run {shlex.quote(str(spec))}")
 

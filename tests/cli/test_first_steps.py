@@ -1,0 +1,49 @@
+"""What a newcomer meets first: the help, a starter spec, and a report from Python."""
+
+import json
+
+import pytest
+import tomli
+from doors import ergmkit
+
+import ergmkit as ek
+
+
+@pytest.fixture
+def survey(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "advice.csv").write_text("Respondent,Adviser\nAnn,Bob\nBob,Cy\nCy,Ann\n")
+    (tmp_path / "our staff.csv").write_text("Name,Team\nAnn,red\nBob,red\nCy,blue\nDee,blue\n")
+
+
+def test_help_cuts_no_description_short():
+    commands = ergmkit("--help").out.partition("Commands:")[2]
+    assert "without fitting." in commands
+    assert "..." not in commands
+
+
+def test_init_takes_a_node_table_of_any_name(survey):
+    spec = tomli.loads(ergmkit("init", "advice.csv", "--nodes", "our staff.csv").out)
+    assert spec["network"]["nodes"] == "our staff.csv"
+    assert "nodematch('Team')" in spec["model"]["formula"]
+
+
+def test_init_says_how_to_give_the_option_that_it_asks_for(survey):
+    refused = ergmkit("init", "advice.csv")
+    assert refused.status == 2
+    assert "header=true" in refused.err
+    assert "--set" in refused.err
+    assert ergmkit("init", "advice.csv", "--set", "header=true").status == 0
+
+
+def test_a_report_from_python_gives_each_model_its_own_sections(tmp_path):
+    net = ek.read_network(dataset="florentine_marriage")
+    fits = {"null": ek.fit(net, "edges"), "wealth": ek.fit(net, "edges + nodecov('wealth')")}
+    effects = {name: fit.odds_ratios() for name, fit in fits.items()}
+    ek.write_report(fits, tmp_path, effects=effects)
+    models = json.loads((tmp_path / "results.json").read_text())["models"]
+    assert [len(model["effects"]["rows"]) for model in models] == [1, 2]
+    with pytest.raises(ek.InputError, match="Did you mean 'wealth'"):
+        ek.write_report(fits, tmp_path, effects={"welth": effects["wealth"]})
+    with pytest.raises(ek.InputError, match="gof: a section is"):
+        ek.write_report(fits, tmp_path, gof=fits["null"].gof)
