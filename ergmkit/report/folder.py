@@ -5,9 +5,11 @@ from __future__ import annotations
 import json
 import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from ergmkit.errors import InputError, located
+from ergmkit.options import check_keys
 from ergmkit.presentation import Section, Table, as_section
 from ergmkit.report.page import Page, model_stems
 from ergmkit.results import Fits, Results
@@ -23,21 +25,37 @@ def open_folder(path: Path) -> OutputFolder:
 
 
 def write_report(
-    fits: Fits, out: str | os.PathLike[str], *, title: str = "Results", **sections: Section | Table
+    fits: Fits,
+    out: str | os.PathLike[str],
+    *,
+    title: str = "Results",
+    **sections: Section | Table | Mapping[str, Section | Table],
 ) -> Path:
     """Write what `ergmkit run --out` writes, for fits made in Python, and return the path of report.html.
 
-    Further keywords add sections, such as `gof=fit.gof()`.
+    Further keywords add sections, such as `gof=fit.gof()`. A dict by model name gives each model its own.
     """
     results = Results.of(fits)
     (only, *others) = results.models.values()
-    (results.sections if others else only.sections).update(
-        {key: as_section(s) for key, s in sections.items()}
-    )
+    for key, given in sections.items():
+        with located(key):
+            if isinstance(given, Mapping):
+                check_keys(given, results.models)
+                for name, section in given.items():
+                    results.models[name].sections[key] = _checked_section(section)
+            else:
+                (results.sections if others else only.sections)[key] = _checked_section(given)
     write_results(results, open_folder(Path(out)), title)
     for notice in results.notices:
         warnings.warn(notice, stacklevel=2)
     return Path(out) / REPORT_FILE
+
+
+def _checked_section(result: Section | Table) -> Section:
+    section = as_section(result)
+    if not hasattr(section, "tables"):
+        raise InputError(f"a section is a table or a result such as fit.gof(), not {type(result).__name__}.")
+    return section
 
 
 def write_results(results: Results, folder: OutputFolder, title: str) -> None:
