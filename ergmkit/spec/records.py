@@ -190,7 +190,12 @@ def _network_keys(table: Mapping[str, Any], folder: Path) -> dict[str, Any]:
             return {key: absolute(item) if key in PATH_KEYS else item for key, item in value.items()}
         if not isinstance(value, str):
             return value
-        return os.path.normpath(folder / os.path.expanduser(value.strip().replace("\\", "/")))  # noqa: PTH111
+        path = value.strip().replace("\\", "/")
+        if path.startswith("$ERGMKIT_DATA/"):
+            if not (root := os.environ.get("ERGMKIT_DATA")):
+                raise InputError(f"{path} needs the environment variable ERGMKIT_DATA, which is not set.")
+            return str(Path(root, path.partition("/")[2]).absolute())
+        return os.path.normpath(folder / os.path.expanduser(path))  # noqa: PTH111
 
     keys: dict[str, Any] = absolute(checked(read_network, table))
     if isinstance(keys.get("dyad_covariates"), dict):

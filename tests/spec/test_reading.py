@@ -127,3 +127,16 @@ def test_any_value_under_any_key_is_read_or_refused(tmp_path):
 def test_a_missing_spec_is_bad_input(tmp_path):
     with pytest.raises(InputError, match=r"cannot read the spec .*absent\.toml"):
         read_spec(tmp_path / "absent.toml")
+
+
+def test_a_path_may_start_at_the_data_folder(tmp_path, monkeypatch):
+    write_spec(tmp_path)
+    (tmp_path / "elsewhere").mkdir()
+    spec = tmp_path / "elsewhere" / "spec.toml"
+    spec.write_text(
+        CLEAN.replace('= "edges.csv', '= "$ERGMKIT_DATA/edges.csv').replace("nodes.csv", "../nodes.csv")
+    )
+    monkeypatch.setenv("ERGMKIT_DATA", str(tmp_path))
+    assert ergmkit("run", spec, "--json").document["network"]["n_edges"] == 7
+    monkeypatch.delenv("ERGMKIT_DATA")
+    assert "ERGMKIT_DATA, which is not set" in ergmkit("run", spec).err
