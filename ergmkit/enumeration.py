@@ -73,6 +73,16 @@ def census(model: Model, work: Work | None = None) -> Census:
     return Census(model, rows[kept, : len(model.names)], counts[kept])
 
 
+def exact_loglik(model: Model, params: FloatArray, work: Work) -> float:
+    def log_weight(of: Model) -> float:
+        found = census(of, work)
+        coefficients = np.nan_to_num(model.full(params), posinf=0, neginf=0)
+        scores = (found.statistics - model.observed) @ coefficients
+        return float(np.logaddexp.reduce(np.log(found.counts) + scores))
+
+    return (log_weight(model.given_observed) if model.given_observed else 0.0) - log_weight(model)
+
+
 def is_quick(model: Model) -> bool:
     """Whether a census takes no more than a few tenths of a second."""
     if model.space.size > MAX_ENUMERATED_PAIRS:

@@ -15,6 +15,7 @@ from ergmkit.checks.recentring import Recentred, basis_of
 from ergmkit.checks.unobserved import false_boundaries, hidden_boundary
 from ergmkit.contracts import Estimate, Estimator, NoEstimate, Status
 from ergmkit.curved import DecaySearch, holding_decays, jacobian
+from ergmkit.enumeration import exact_loglik, is_quick
 from ergmkit.errors import InputError
 from ergmkit.model import Model
 from ergmkit.problem import Problem
@@ -121,9 +122,21 @@ def _fit_checked(shown: Model, examined: Examination, estimator: Estimator) -> O
                 false = false_boundaries(examined.problem.derive(model=model), found.params, examined.pins)
                 revised = examined.without(false) if false.any() else None
         if revised is None:
-            return _outcome(shown, examined, model, found)
+            return _outcome(shown, examined, model, _with_exact_loglik(examined, model, found, estimator))
         examined, may_release = revised, False
     return _without_errors(shown, None, "no-estimate", examined.obstacle)
+
+
+def _with_exact_loglik(
+    examined: Examination, model: Model, found: Estimate, estimator: Estimator
+) -> Estimate:
+    """Several pins can leave a few networks so far apart that no chain passes between them."""
+    wanted = estimator.maximises_likelihood and found.status == "converged" and found.loglik is None
+    if not wanted or examined.problem.targets is not None:
+        return found
+    if not (estimator.exhaustive or (examined.pins.any() and is_quick(model))):
+        return found
+    return attrs.evolve(found, loglik=exact_loglik(model, found.params, examined.problem.work))
 
 
 def _fit(examined: Examination, estimator: Estimator) -> tuple[Model, Estimate]:
@@ -134,7 +147,7 @@ def _fit(examined: Examination, estimator: Estimator) -> tuple[Model, Estimate]:
         return model, _run(estimator, problem)
     search = DecaySearch(problem, estimated)
     try:
-        found = search.run(partial(_run, estimator), estimator.maximises_likelihood)
+        found = search.run(partial(_run, estimator), estimator)
     except NoEstimate as ending:
         found = ending.estimate
     return search.model, found

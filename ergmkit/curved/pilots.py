@@ -61,20 +61,22 @@ def pseudolikelihood_step(problem: Problem, slopes: IntArray) -> Estimate:
     return Estimate(params, metric.inverse[:count, :count])
 
 
-def likelihood_step(problem: Problem, slopes: IntArray, hasty: bool) -> tuple[Estimate, Warm]:
+def likelihood_step(
+    problem: Problem, slopes: IntArray, hasty: bool, size: float = 0
+) -> tuple[Estimate, Warm]:
     """Raises NoEstimate if the fit with the decays held fails or, if `hasty`, at the first runaway chain."""
     start = problem.start
     if not isinstance(start, Warm):
         start = _held(problem, slopes, lambda held: held.start.find(held))
         problem = start.problem(problem, problem.model)
     try:
-        point = _settle(problem, start, slopes)
+        point = _settle(problem, start, slopes, size)
     except NoEstimate:
         if hasty:
             raise
         start = _held(problem, slopes, _climb)
         problem = start.problem(problem, problem.model)
-        point = _settle(problem, start, slopes)
+        point = _settle(problem, start, slopes, size)
     warm = attrs.evolve(start, networks=problem.sampler.save(), time=problem.sampler.time)
     return _newton(point), warm
 
@@ -108,7 +110,7 @@ def _newton(point: Point) -> Estimate:
     return Estimate(point.params + metric.solve(point.score), metric.inverse, noise)
 
 
-def _settle(problem: Problem, start: Warm, slopes: IntArray) -> Point:
+def _settle(problem: Problem, start: Warm, slopes: IntArray, size: float) -> Point:
     """A well-mixed sample near the best fit with the slopes at 0, by cautious Newton steps."""
     ascent, others = Ascent(problem), ~np.isin(problem.model.free, slopes)
     params = start.find(problem).params
@@ -118,7 +120,7 @@ def _settle(problem: Problem, start: Warm, slopes: IntArray) -> Point:
             held = Metric(point.metric.matrix[others][:, others], 1e-14)
             distance = held.distance(point.score[others])
             if distance < NEAR_ENOUGH:
-                return ascent.mix(ascent.visit(params, 2 * ascent.pilot_size))
+                return ascent.mix(ascent.visit(params, max(2 * ascent.pilot_size, size)))
             params = params.copy()
             params[others] += held.solve(point.score[others]) * min((2 + steps) / distance, 1.0)
         raise ascent.astray(point.sample)

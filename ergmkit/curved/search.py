@@ -12,7 +12,7 @@ import numpy as np
 
 from ergmkit.arrays import BoolArray, FloatArray, IntArray
 from ergmkit.checks import examine, in_the_limit
-from ergmkit.contracts import Estimate, NoEstimate
+from ergmkit.contracts import Estimate, Estimator, NoEstimate
 from ergmkit.curved.pilots import Warm, fit_then_step, likelihood_step, pseudolikelihood_step
 from ergmkit.errors import InputError, listing
 from ergmkit.model import Model
@@ -27,6 +27,8 @@ EXACT = 1e-7
 MOST_ROUNDS = 40
 HASTY_SETBACKS = 3
 """Times that the search steps back from a decay before it gives one up for good."""
+CAREFUL_SIZE = 100
+"""Effective draws in a pilot that should leave a single full fit to do."""
 SATURATED = 0.05
 """The relative effect of the decay on its statistic, below which a large decay is as good as infinite."""
 VAGUE = 2.0
@@ -103,29 +105,32 @@ class DecaySearch:
         self._shifts: FloatArray
         self._forget()
 
-    def run(self, fit: Callable[[Problem], Estimate], maximises_likelihood: bool) -> Estimate:
+    def run(self, fit: Callable[[Problem], Estimate], estimator: Estimator) -> Estimate:
         """Raises NoEstimate, in the free coefficients of `model`."""
-        if maximises_likelihood:
-            self._follow_likelihood()
-        else:
+        # A linear model can be degenerate at slopes other than 0, which says nothing of the curved one.
+        # Pilots that ran away warn of that, and the chains are then kept at slopes of 0.
+        fragile, simulates = False, estimator.maximises_likelihood and not estimator.exhaustive
+        if not estimator.maximises_likelihood:
             self._follow_pseudolikelihood()
+        elif self._follow_likelihood() and simulates and self.moving.any():
+            fragile = True
+            self._forget()
+            self._follow_likelihood(CAREFUL_SIZE)
         self._forget()
-        fragile = False
         precision = rough = self.problem.precision
         for _ in range(MOST_ROUNDS):
             problem = attrs.evolve(self._bind(), precision=rough) if rough > precision else self._bind()
-            direct = None if fragile else fit(problem)
-            # A linear model can be degenerate at slopes other than 0, which says nothing of the curved one.
-            fragile = direct is None or (maximises_likelihood and direct.status in ("degenerate", "stopped"))
-            if fragile or direct is None:
+            if not (fragile and self.moving.any()):
+                found = fit(problem)
+                fragile = simulates and found.status in ("degenerate", "stopped")
+            if fragile and self.moving.any():
                 found = fit_then_step(problem, self.slopes[self.moving], fit)
-            else:
-                found = direct
             if found.status != "converged":
                 return found
             scoring = self._score(found, pilot=False)
             if self._held_at_lowest(scoring, 0.0):
                 continue
+            self._check_creeping(scoring)
             # Next to its lowest value a term may change beyond recognition, so the search must go and look.
             inside = scoring.shifts >= (self.lowest - self.decays)[self.moving] / 2
             settled = inside & (np.abs(scoring.shifts) <= scoring.tolerance(6 * precision))
@@ -139,13 +144,17 @@ class DecaySearch:
             )
         raise self._unsettled(found)
 
-    def _follow_likelihood(self) -> None:
-        """A decay at which the model cannot be fitted sends the search back, or else to a smaller one."""
+    def _follow_likelihood(self, size: float = 0) -> bool:
+        """Whether a decay could not be fitted, which sends the search back, or else to a smaller one."""
         last_good, anchor, setbacks = self.lowest.copy(), None, 0
+        if self.warm:
+            last_good, anchor = self.decays.copy(), self.warm.coefficients
         for _ in range(MOST_ROUNDS):
             try:
                 hasty = anchor is not None and setbacks < HASTY_SETBACKS
-                found, warm = likelihood_step(self._bind(), self.slopes[self.moving], hasty)
+                found, warm = likelihood_step(
+                    self._bind(), self.slopes[self.moving], hasty and not size, size
+                )
             except NoEstimate:
                 setbacks += 1
                 if setbacks > HASTY_SETBACKS:
@@ -163,7 +172,7 @@ class DecaySearch:
             self._move(scoring, warm)
             if settled:
                 self._held_at_lowest(scoring, 3.0, stuck)
-                return
+                return bool(setbacks)
         raise self._unsettled(found)
 
     def _follow_pseudolikelihood(self) -> None:
@@ -251,6 +260,12 @@ class DecaySearch:
             cause = "falls to its lowest value, where the term's own coefficient has no finite estimate"
             raise self._no_estimate(scoring.after(0 * scoring.shifts), arriving, cause)
         return np.where(arriving, self.lowest + (self.decays - self.lowest) / 2.5, decays)
+
+    def _check_creeping(self, scoring: Scoring) -> None:
+        """A coefficient that grows as its decay falls makes each shift a steady share of what is left."""
+        room, creeping = self.decays - self.lowest, self.moving.copy()
+        creeping[self.moving] = scoring.shifts < -room[self.moving] / 4
+        self._admissible(np.where(creeping & (room < INSIDE / 2), self.lowest, self.decays), scoring)
 
     def _check_running_off(self, scoring: Scoring, shifts: FloatArray) -> None:
         observed = np.abs(self.model.observed)

@@ -77,6 +77,14 @@ def test_a_decay_at_its_lowest_has_no_standard_error():
     assert (np.abs(found.params[:2] - fixed.params) < 0.3 * fixed.bse).all()
 
 
+@pytest.mark.parametrize("seed", [30, 31, 32])
+def test_a_decay_that_creeps_to_zero_as_its_coefficient_grows_is_no_estimate(seed):
+    ties = [(0, 2), (0, 6), (1, 2), (1, 3), (1, 5), (2, 5), (3, 4), (3, 5), (3, 6), (4, 5)]
+    found = fit(network(7, ties), "edges + gwdegree(0.01, fixed=FALSE)", seed)
+    assert found.status == "no-estimate"
+    assert "falls to its lowest value" in found.message
+
+
 def test_a_decay_that_runs_off_is_no_estimate():
     found = fit(ek.read_network(dataset="davis"), "edges + gwb2degree(0.5, fixed=FALSE)")
     assert found.status == "no-estimate"
