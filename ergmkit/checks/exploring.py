@@ -62,7 +62,7 @@ class Explorer:
         """Networks that a taper holds within a few toggles of the observed statistics."""
         problem, count = self.problem, 100 + 20 * len(params)
         self.chain.set_edges(self.model.network.edges)
-        self._tune(params, params, 0.0)
+        self._tune(params, params, 1.0)
         stiffness = problem.scale.metric.inverse * problem.scale.n_toggles / 8
         Taper(problem.observed, stiffness).apply(self.model, self.chain)
         gaps = self._run(count, 10 + 2 * len(params))
@@ -89,7 +89,8 @@ class Explorer:
             chain.set_edges(origins[cycle % len(origins)])
             yield self._here()
             for pull in PULLS:
-                self._tune(pull * unit, min(pull, 2.0) * unit, pull)
+                # Every other run melts the pins too, as the way between two networks on them may be long.
+                self._tune(pull * unit, min(pull, 2.0) * unit, pull if cycle % 2 else max(pull, 1.0))
                 chain.bias = 0.0 if cycle % 2 and model.space.size <= MOST_PAIRS_TO_FILL else sparse
                 yield np.vstack([self._run(self.stage_steps // interval, interval), self._here()])
                 if chain.ran_away:
@@ -126,9 +127,9 @@ class Explorer:
             copied = edges[(edges == hub).any(axis=1)]
             yield with_ties(others, np.where(copied == hub, twin, copied))
 
-    def _tune(self, params: FloatArray, aim: FloatArray, pull: float) -> None:
+    def _tune(self, params: FloatArray, aim: FloatArray, firmness: float) -> None:
         columns = self._pins.coefficients(params)
-        columns[self._pins.columns] *= max(pull, 1.0)
+        columns[self._pins.columns] *= firmness
         self.chain.tune(columns, self.problem.tuner(aim, 1)[0])
         self._pins.watch(self.chain)
 

@@ -146,9 +146,10 @@ def _completions(problem: Problem, params: FloatArray, n_pairs: int) -> list[Int
     model = problem.model
     if model.conserved:
         raise InputError(
-            f"tie probabilities and marginal effects have no meaning under the constraint {model.constraints}: "
-            "it fixes the number of ties or the degrees, so the rest of the network decides each tie. Use "
-            "odds ratios, which compare two places for one tie, or the share of simulated networks with a tie."
+            "tie probabilities and marginal effects have no meaning under the constraint "
+            f"{model.constraints}: with a total fixed, the rest of the network decides each tie, which has "
+            "no probability of its own. Use odds ratios, which compare two places for one tie, or the share "
+            "of simulated networks that have the tie."
         )
     count = min(
         max(IMPUTED_PAIRS // max(n_pairs, model.network.n_edges, 1), FEWEST_IMPUTATIONS), MOST_IMPUTATIONS

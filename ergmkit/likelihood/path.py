@@ -193,12 +193,21 @@ class Path:
 
     def _costed_end(self, fitted: FloatArray) -> End:
         costs = np.full(self._pinned.sum(), math.log(self.sampler.model.network.n_nodes) + 2)
+        end: End | None
         for _ in range(MOST_COST_RISES):
             params = fitted.copy()
             params[self._pinned] = np.sign(fitted[self._pinned]) * costs
-            end = self._end(params)
-            missed = self._misses(end.sample.rows).mean(0) * len(costs) > MOST_MISSES
+            try:
+                end = self._end(params)
+                rows = end.sample.rows
+            except Runaway as runaway:
+                end, rows = None, runaway.statistics[None]
+            # A statistic passes its pin only by breaking another pin or a bound, whose cost alone must rise.
+            short = ((self._observed - rows) * np.sign(fitted))[:, self._pinned] > 1e-7
+            missed = short.mean(0) * len(costs) > MOST_MISSES
             if not missed.any():
+                if end is None:
+                    break
                 return end
             costs[missed] *= 1.5
         raise Impassable

@@ -24,7 +24,7 @@ def released(problem: Problem, params: FloatArray) -> tuple[Problem, FloatArray]
     model = problem.model.without_quota()
     terms, fitted, observed = model.terms + model.bounds, model.columns.copy(), model.observed_columns
     fitted[model.free] = params
-    if not (model.conserved or "edges" in model.names):
+    if not (model.conserved or ("edges", True) in zip(model.names, model.independent, strict=True)):
         terms += bind_terms("edges", model.network, model.catalog)
         fitted, observed = np.append(fitted, 0.0), np.append(observed, model.network.n_edges)
     loose = attrs.evolve(model, terms=terms, bounds=problem.model.quota, fixed=fitted)

@@ -202,3 +202,19 @@ def test_quadrature_integrates_cubics_and_notices_a_jump():
         step = (points > place).astype(float)
         miss = quadrature.weights(points) @ step - (1 - place)
         assert abs(miss) < 3 * math.sqrt(quadrature.squared_errors(points, step, 0 * points).sum())
+
+
+@pytest.mark.parametrize("n", [8, 30])
+def test_a_pin_that_only_a_bound_makes_extreme(n):
+    """Everyone names as many as they may, so all such networks are equally likely."""
+    net = network(n, [(node, (node + step) % n) for node in range(n) for step in (1, 2, 4)], True)
+    fit = ek.fit(net, "edges", constraints="bd(maxout=3)", seed=1)
+    assert fit.params[0] == math.inf
+    assert fit.refine_loglik(0.2)[0] == pytest.approx(-n * math.log(math.comb(n - 1, 3)), abs=0.8)
+
+
+def test_stacked_pins_in_a_tiny_network_have_the_exact_likelihood():
+    two_triangles = network(6, [(0, 1), (0, 2), (1, 2), (3, 4), (3, 5), (4, 5)])
+    fit = ek.fit(two_triangles, "edges + triangle", constraints="bd(maxout=2)", seed=1)
+    assert fit.status == "boundary"
+    assert fit.loglik == pytest.approx(-math.log(math.comb(6, 3) / 2))
