@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 import attrs
 import numpy as np
@@ -106,9 +106,12 @@ class Context:
 
     def bind(self, formula: Formula) -> tuple[BoundTerm, ...]:
         """The terms of a formula, for an operator to build on."""
+        return self.bind_each([formula])
+
+    def bind_each(self, formulas: Iterable[Formula]) -> tuple[BoundTerm, ...]:
         bound: list[BoundTerm] = []
         width = 0
-        for call in formula.calls:
+        for call in (call for formula in formulas for call in formula.calls):
             text = " ".join(call.text.split())
             with located(text if len(text) <= 120 else f"{text[:117]}..."):
                 self.progress.bindings += 1

@@ -77,6 +77,8 @@ class BoundTerm:
     """The structures that the term counts, which proposals should aim at."""
     curves: tuple[Curve, ...] = ()
     offset: bool = False
+    coefficients: tuple[float, ...] = ()
+    """Those of an offset, if the formula gives them."""
     replacement: str = ""
     """A term to try instead if this one makes a model degenerate."""
     note: str = ""

@@ -41,6 +41,8 @@ class Model:
     """Hidden statistics that count breaches of a constraint. Their columns follow the terms'."""
     bounds_connected: bool = True
     """Whether single toggles join all the networks within the bounds."""
+    origin: Network = attrs.field(default=attrs.Factory(lambda self: self.network, takes_self=True))
+    """What the formula was read against. Terms such as `hamming` keep to its ties when `network` changes."""
 
     @property
     def quota(self) -> tuple[BoundTerm, ...]:
@@ -163,7 +165,7 @@ class Model:
         return coefficients
 
     def with_decays(self, decays: Sequence[float]) -> Model:
-        return attrs.evolve(self, terms=bind_terms(self.formula, self.network, self.catalog, decays))
+        return attrs.evolve(self, terms=bind_terms(self.formula, self.origin, self.catalog, decays))
 
     def with_edges(self, edges: IntArray) -> Model:
         """The same model, had this complete network been observed. It must lie in the sample space."""
@@ -212,7 +214,9 @@ def build_model(
         tuple(bounds.term() for bounds in space.bounds),
         not space.bounds or (not space.conserved and toggles_connect(space.bounds)),
     )
-    return _with_quota(model, model.given_observed.space) if model.conserved and model.given_observed else model
+    return (
+        _with_quota(model, model.given_observed.space) if model.conserved and model.given_observed else model
+    )
 
 
 def _with_quota(model: Model, unobserved: PairSpace) -> Model:
@@ -235,12 +239,13 @@ def statistics(network: Network, formula: str, terms: Terms) -> dict[str, float]
 
 
 def _offsets(terms: Sequence[BoundTerm], given: Sequence[float] | None) -> FloatArray:
-    names = [name for term in terms if term.offset for name in term.names]
+    names = [name for term in terms if term.offset and not term.coefficients for name in term.names]
     values = np.array(() if given is None else given, float).ravel()
     if len(values) != len(names) or np.isnan(values).any():
         wanted = f"one number for each of {listing(names)}" if names else "an offset() term in the formula"
         raise InputError(f"offset_coef has {len(values)} numbers, but needs {wanted}.")
-    offset = np.array([term.offset for term in terms for _ in term.names], bool)
-    fixed = np.full(len(offset), np.nan)
-    fixed[offset] = values
-    return fixed
+    rest = iter(values)
+    fixed = (
+        term.coefficients or [next(rest) if term.offset else np.nan for _ in term.names] for term in terms
+    )
+    return np.array([value for part in fixed for value in part], float)

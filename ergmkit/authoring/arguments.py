@@ -100,10 +100,13 @@ class Arguments:
 
 def _matrix(context: Context, name: str) -> FloatArray:
     values, n = context.dyad_values(name), context.network.n_nodes
-    if values.dense is not None:
+    if values.dense is not None and not values.first_column:
         return values.dense
     check_limit(n * n, MAX_MATRIX_CELLS, f"cells in the matrix of {name}")
     matrix, (tails, heads) = np.zeros((n, n)), key_pairs(values.keys).T
+    if values.dense is not None:
+        first = values.first_column
+        matrix[:first, first:], matrix[first:, :first] = values.dense, values.dense.T
     matrix[tails, heads] = values.values
     if not values.directed:
         matrix[heads, tails] = values.values

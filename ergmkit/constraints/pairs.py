@@ -202,7 +202,8 @@ def _read(network: Network, given: Pairs, argument: str) -> IntArray:
             return network.edges[:0]
         if isinstance(given, str):
             values = network.dyad_values(given)
-            pairs = key_pairs(values.keys) if values.dense is None else np.argwhere(values.dense)
+            shift = np.array([0, values.first_column])
+            pairs = key_pairs(values.keys) if values.dense is None else np.argwhere(values.dense) + shift
             return tidy_pairs(pairs[pairs[:, 0] != pairs[:, 1]], network.directed)
         rows = np.atleast_2d(given)
         if rows.shape[1] != 2 or rows.dtype.kind == "b" or not isinstance(given, tuple | np.ndarray):

@@ -37,12 +37,16 @@ def expected_ties(
     if not len(ties):
         return 0
     rng, density = np.random.default_rng(0), len(ties) / observed.size
-    seen = observed.pairs() if observed.size < PAIRS_TO_SAMPLE else observed.random_pairs(PAIRS_TO_SAMPLE, rng)
+    seen = (
+        observed.pairs() if observed.size < PAIRS_TO_SAMPLE else observed.random_pairs(PAIRS_TO_SAMPLE, rng)
+    )
     chances = np.full(len(pairs), density)
     for end, side in enumerate(("out", "in")):
         if side in conserved:
             ends = [end] if network.directed else [0, 1]
-            degrees, room = (np.bincount(of[:, ends].ravel(), minlength=network.n_nodes) for of in (ties, seen))
+            degrees, room = (
+                np.bincount(of[:, ends].ravel(), minlength=network.n_nodes) for of in (ties, seen)
+            )
             chances *= ((degrees + 1) / (room * len(ties) / len(seen) + 1))[pairs[:, end]]
     return round(chances.clip(max=1).sum())
 

@@ -69,6 +69,8 @@ def build(call: Call, classes: Mapping[str, Callable[..., T]], kind: str = "term
     if call.name not in classes:
         failures = getattr(classes, "failure_note", str)()  # A registry knows of plugins that did not load.
         raise InputError(f"no such {kind}.{suggestion(call.name, classes)}{failures}")
+    if reader := getattr(classes[call.name], "of_call", None):  # Its keywords are the user's own.
+        return typing.cast(T, reader(call))
     known = parameters(classes[call.name])
     values = {}
     for name, node in _match(call, known).items():
@@ -144,9 +146,9 @@ def value_of(node: Node) -> Any:
         return Formula(None, node, node.text)
     if node.name in ("c", "list"):
         return _vector(node)
-    if node.name in ("(", "I", "-") and len(node.arguments) == 1:
+    if node.name in ("(", "as.matrix", "I", "-") and len(node.arguments) == 1:
         inner = value_of(node.operands[0])
-        if node.name == "(":
+        if node.name in ("(", "as.matrix"):
             return inner
         if node.name == "I":
             return AsIs(inner if isinstance(inner, tuple) else (inner,))

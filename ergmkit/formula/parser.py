@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from ergmkit.errors import InputError
@@ -13,12 +15,12 @@ from ergmkit.limits import MAX_FORMULA_DEPTH, MAX_FORMULA_LENGTH
 # Typesetting curls quotes, and a word processor often curls both of a pair the same way.
 SINGLE_CURLS, DOUBLE_CURLS = "\u2018\u2019", "\u201c\u201d\u201e"
 TOKEN = re.compile(
-    rf"""(?P<space>[\s\ufeff\u200b]+|\#[^\n]*)
+    rf"""(?P<space>[\s\ufeff\u200b]+|\#[^\n]*|;(?=\s*(?:\#[^\n]*\s*)?\Z))
     |(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?L?)
     |(?P<name>(?:[^\W\d]|\.)[\w.]*|`[^`]+`)
     |(?P<string>"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'
         |[{SINGLE_CURLS}][^{SINGLE_CURLS}']*[{SINGLE_CURLS}']|[{DOUBLE_CURLS}][^{DOUBLE_CURLS}"]*[{DOUBLE_CURLS}"])
-    |(?P<symbol>%in%|%>%|\|>|%/%|%%|\*\*|[=!<>]=|&&|\|\||[-+*/^:~!<>&|=,()\[\]\u2212\u2013\u223c\u02dc\u2217])
+    |(?P<symbol>%in%|%[nv]%|%>%|\|>|%/%|%%|\*\*|[=!<>]=|&&|\|\||[-+*/^:~!<>&|=,$()\[\]\u2212\u2013\u223c\u02dc\u2217])
     |(?P<stray>.)""",
     re.VERBOSE | re.DOTALL,
 )
@@ -36,6 +38,7 @@ CONSTANTS = {
     **dict.fromkeys(["FALSE", "False", "false", "F"], False),
     **{"NULL": None, "None": None, "Inf": math.inf, "inf": math.inf, "NA": math.nan},
 }
+ASSIGNMENT = re.compile(r"[\w.]+\s*(?:<-|=(?!=))")
 ESCAPES = {"n": "\n", "t": "\t"}
 
 
@@ -55,9 +58,29 @@ def parse(text: str) -> Formula:
     parser = Parser(text)
     if parser.next.kind == "end":
         raise InputError('the formula is empty. The simplest model is "edges".')
+    if assigned := ASSIGNMENT.match(text, parser.next.start):
+        parser.at = sum(token.start < assigned.end() for token in parser.tokens)
     node = parser.expression(0, 0)
     parser.expect("end", "'+'")
+    if isinstance(node, Call) and node.name == "ergm":
+        raise InputError(
+            "give only the formula of this ergm() call. Its other arguments are options of the fit."
+        )
+    if isinstance(node, Call) and node.name in ("formula", "as.formula") and len(node.arguments) == 1:
+        node = node.operands[0]
+        if isinstance(node, Constant) and isinstance(node.value, str):
+            return parse(node.value)
     return node if isinstance(node, Formula) else Formula(None, node, node.text)
+
+
+def substituted(formula: Formula, texts: Mapping[str, str]) -> Formula:
+    """The formula with a text in the place of each of these variables."""
+    text, tokens = formula.text, _tokens(formula.text)
+    for token, following in reversed(list(itertools.pairwise(tokens))):
+        word = text[token.start : token.end]
+        if token.kind == "name" and word in texts and following.kind not in ("=", "("):
+            text = text[: token.start] + texts[word] + text[token.end :]
+    return parse(text)
 
 
 def _tokens(text: str) -> list[Token]:
@@ -153,7 +176,19 @@ class Parser:
         if self.next.kind == "(" and not word.startswith("`"):
             self.at += 1
             return Call(word, self.arguments(")", depth), self.since(start))
-        return Constant(CONSTANTS[word], word) if word in CONSTANTS else Name(word.strip("`"), word)
+        return Constant(CONSTANTS[word], word) if word in CONSTANTS else self.member(word, start)
+
+    def member(self, word: str, start: int) -> Name:
+        """`covs$dist`, `covs[["dist"]]` and `net %n% "dist"` stand for `dist`, and `covs[[1]]` for itself."""
+        word = word.strip("`")
+        while True:
+            ahead = [token.kind for token in self.tokens[self.at : self.at + 5]]
+            indexed = ahead[:2] == ["[", "["] and ahead[3:] == ["]", "]"]
+            if not (indexed or (ahead[0] in ("$", "%n%", "%v%") and ahead[1] in ("name", "string"))):
+                return Name(word, self.since(start))
+            kind, key = ahead[1 + indexed], [self.take() for _ in range(5 if indexed else 2)][1 + indexed]
+            whole = indexed and kind != "string"
+            word = self.since(start) if whole else _unquote(key) if kind == "string" else key.strip("`")
 
     def arguments(self, closing: str, depth: int) -> tuple[tuple[str | None, Node], ...]:
         found = []

@@ -24,11 +24,17 @@ class PairValues:
     dense: FloatArray | None = None
     keys: NDArray[np.int64] = attrs.field(factory=lambda: np.empty(0, np.int64))
     values: FloatArray = attrs.field(factory=lambda: np.empty(0))
+    first_column: int = 0
+    """The node of the first column of `dense`. With two modes, rows are of mode 1 and columns of mode 2."""
 
     def at(self, pairs: IntArray) -> FloatArray:
         """The value of each (tail, head) row."""
         if self.dense is not None:
-            return self.dense[pairs[:, 0], pairs[:, 1]]
+            if not self.first_column:
+                return self.dense[pairs[:, 0], pairs[:, 1]]
+            rows, columns = pairs.min(axis=1), pairs.max(axis=1) - self.first_column
+            across = (rows < self.first_column) & (columns >= 0)
+            return np.where(across, self.dense[rows * across, columns * across], 0.0)
         if not len(self.keys):
             return np.zeros(len(pairs))
         wanted = pair_keys(pairs if self.directed else np.sort(pairs, axis=1))
@@ -79,16 +85,12 @@ class DyadCovariate:
         matrix, first = self.matrix, network.n_mode1
         if pinned.rows == pinned.columns:
             matrix = _completed(matrix, zeros_are_blank=not network.directed)
-        if first is None:
-            dense = _cells(matrix, pinned.rows, pinned.columns, ids, ids)
-        else:
+        if first is not None:
             block = _two_mode_cells(matrix, pinned.rows, pinned.columns, ids, first)
-            if network.n_nodes**2 > max(
-                8 * block.size, 2**22
-            ):  # With unequal modes, a square would dwarf it.
-                return _listed_values(network, np.argwhere(block) + np.array([0, first]), block[block != 0])
-            dense = np.zeros((network.n_nodes, network.n_nodes))
-            dense[:first, first:], dense[first:, :first] = block, block.T
+            if not np.isfinite(block).all():
+                raise _no_value(network, np.argwhere(~np.isfinite(block))[0] + np.array([0, first]))
+            return PairValues(network.directed, block, first_column=first)
+        dense = _cells(matrix, pinned.rows, pinned.columns, ids, ids)
         np.fill_diagonal(dense, 0)
         if not np.isfinite(dense).all():
             raise _no_value(network, np.argwhere(~np.isfinite(dense))[0])

@@ -32,11 +32,12 @@ class ModelRecipe:
         fields["catalog"] = {
             name: catalog[name] for name in sorted(catalog) if _may_need(catalog, name, text)
         }
-        n_offsets, decays = sum(term.offset for term in model.owners), [curve.decay for curve in model.curves]
+        n_offsets = sum(term.offset and not term.coefficients for term in model.owners)
+        decays = [curve.decay for curve in model.curves]
         return cls(fields, n_offsets, decays, attrs.evolve(model).observed_columns.tolist())
 
     def build(self) -> Model:
-        network, formula, catalog = (self.fields[key] for key in ("network", "formula", "catalog"))
+        network, formula, catalog = (self.fields[key] for key in ("origin", "formula", "catalog"))
         constraints = self.fields["constraints"] or None
         bound = build_model(
             network, formula, catalog, constraints=constraints, offset_coef=[0.0] * self.n_offsets

@@ -14,7 +14,9 @@ from ergmkit.terms import (
     neighbours,
     operators,
     partners,
+    projections,
     subgraphs,
+    templates,
     triads,
     triangles,
 )
@@ -30,7 +32,9 @@ FAMILIES = (
     triads,
     bipartite,
     operators,
+    templates,
     subgraphs,
+    projections,
 )
 
 TERMS: Mapping[str, type[BuiltIn]] = {

@@ -18,7 +18,7 @@ from ergmkit.formula.attributes import Covariate
 from ergmkit.network import PairValues
 from ergmkit.network.network import key_pairs, pair_keys
 from ergmkit.terms.base import EVERY_SIDE, BuiltIn
-from ergmkit.terms.combining import product, side_by_side
+from ergmkit.terms.combining import added, product, side_by_side
 from ergmkit.terms.kernels import pairs
 
 independent = partial(BoundTerm, reach=Reach.PAIR)
@@ -48,14 +48,12 @@ def nonzero_pairs(context: Context, values: PairValues) -> IntArray:
     if values.dense is None:
         found = key_pairs(values.keys[values.values != 0])
     else:
-        found = np.argwhere(values.dense[: network.n_mode1, network.n_mode1 :])
-        found[:, 1] += network.n_mode1 or 0
+        found = np.argwhere(values.dense) + np.array([0, values.first_column])
     return np.asarray(found[found[:, 0] != found[:, 1] if network.directed else found[:, 0] < found[:, 1]])
 
 
 def stored_sum(context: Context, name: str, values: PairValues) -> BoundTerm:
-    n_mode1 = context.network.n_mode1
-    numbers = values.values if values.dense is None else values.dense[:n_mode1, n_mode1:]
+    numbers = values.values if values.dense is None else values.dense
     return signed(independent([name], stored(context, pairs.Stored, values)), numbers)
 
 
@@ -157,14 +155,21 @@ class Hamming(BuiltIn):
         name = ".".join(filter(None, [self.name, self.x]))
         kernel = stored(context, pairs.Mismatch, reference)
         term = independent([name], kernel, empty=float(len(ties)), lower=0.0, upper=float(network.n_pairs))
+        default = self.defaultweight
+        if default is not None and not np.isfinite(default):
+            raise InputError("defaultweight must be a finite number.")
         if self.cov is None:
-            return term
-        weights = context.dyad_values(self.cov)
-        if self.defaultweight:
-            raise InputError(f"give every pair its weight in {self.cov}, in place of defaultweight.")
+            return term if default is None else added([term], [default], [name])
+        weights, names = context.dyad_values(self.cov), [f"{name}.wt.{self.attrname or self.cov}"]
+        if default:
+            # Every pair gets the default, and those with a weight of their own the difference.
+            own = nonzero_pairs(context, weights)
+            weights = PairValues(network.directed, keys=pair_keys(own), values=weights.at(own) - default)
         weighting = stored_sum(context, self.cov, weights)
-        weighted = product(term, weighting, [f"{name}.wt.{self.attrname or self.cov}"])
-        return attrs.evolve(weighted, empty=float(weights.at(ties).sum()), lower=weighting.lower)
+        weighted = attrs.evolve(
+            product(term, weighting, names), empty=float(weights.at(ties).sum()), lower=weighting.lower
+        )
+        return added([weighted, term], [1.0, default], names) if default else weighted
 
 
 @attrs.frozen

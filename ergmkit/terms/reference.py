@@ -35,7 +35,7 @@ ARGUMENTS = {
     "cutoff": "How many counts a summary lists for an estimated decay. It has no effect on a fit.",
     "d": "One number or several, each a statistic.",
     "decay": "From 0 up. At 0 only the first counts; the larger it is, the more each further one adds.",
-    "defaultweight": "Must be 0 if given, since cov holds a weight for every pair.",
+    "defaultweight": "The weight of a pair whose cov is 0, or of every pair if there is no cov.",
     "diff": "TRUE gives a statistic for each level.",
     "dir": "'t-h' is tail minus head, and 'h-t' the reverse.",
     "filter": "One dyad-independent statistic.",
@@ -77,7 +77,9 @@ HEADINGS = {
     "triads": "Triad types",
     "bipartite": "Bipartite mixing",
     "operators": "Operators",
+    "templates": "Repeated and tied terms",
     "subgraphs": "Operators on subgraphs",
+    "projections": "Projections on one mode",
 }
 
 

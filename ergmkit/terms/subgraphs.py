@@ -108,7 +108,9 @@ class InducedContext(Context):
     def dyad_values(self, name: str) -> PairValues:
         values, directed = self.whole.dyad_values(name), self.network.directed
         if values.dense is not None:
-            return PairValues(directed, values.dense[np.ix_(self.nodes, self.nodes)])
+            first = self.network.n_mode1
+            block = np.ix_(self.nodes[:first], self.nodes[first:] - values.first_column)
+            return PairValues(directed, values.dense[block], first_column=first or 0)
         ends, kept = _renumbered(key_pairs(values.keys), self.whole.network, self.nodes, self.network.n_mode1)
         order = np.argsort(keys := pair_keys(ends))
         return PairValues(directed, keys=keys[order], values=values.values[kept][order])

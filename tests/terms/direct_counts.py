@@ -180,6 +180,10 @@ def leaves(g, side, centre, *wanted):
     return sum(sorted(g.g[list(pair)]) == list(wanted) for pair in couples)
 
 
+def projection(g, side):
+    return g.partners("OTP", list(combinations(g.centres(side), 2)))
+
+
 def mutual(g):
     return (g.y * g.y.T).sum() / 2
 
@@ -278,6 +282,15 @@ EXAMPLES = {
     "offset(nodematch('g', TRUE), c(1, 3))": lambda g: [len(g.inside(level).ties) for level in G],
     "nodecov('x'):nodematch('g')": lambda g: g.x[g.inside().ends("")].sum(),
     "Label(~triangle, 'closed')": triangles,
+    "hamming('r', 'w', NULL, 2)": lambda g: sum(g.w[p] or 2 for p in g.possible if g.y[p] != g.r[p]),
+    "hamming('r', defaultweight=2)": lambda g: sum(2 for pair in g.possible if g.y[pair] != g.r[pair]),
+    "For(~nodecov(a), a=c('x', 'h'))": lambda g: [g.x[g.ends("")].sum(), g.h[g.ends("")].sum()],
+    "Offset(~edges + isolates, -1, 2)": lambda g: [len(g.ties), isolates(g)],
+    "Parametrize(~edges + isolates, list(a=0), 'rep')": lambda g: len(g.ties) + isolates(g),
+    "Parametrize(~edges + isolates, 'a', rbind(2, 3))": lambda g: 2 * len(g.ties) + 3 * isolates(g),
+    "Proj1(~sum + nonzero)": lambda g: [sum(v := projection(g, "b1")), sum(v > 0)],
+    "Proj2(~sum(pow=2) + atleast(2))": lambda g: [sum((v := projection(g, "b2")) ** 2), sum(v >= 2)],
+    "Project(~atmost(1) + greaterthan(1), 2)": lambda g: [sum((v := projection(g, "b2")) <= 1), sum(v > 1)],
     "I(~edges + triangle)": lambda g: [len(g.ties), triangles(g)],
     "Sum(c(2 ~ edges, -1 ~ triangle), 's')": lambda g: 2 * len(g.ties) - triangles(g),
     "Sum('mean' ~ esp(0:1), 's')": lambda g: sum(edgewise(g) < 2) / 2,

@@ -121,14 +121,16 @@ cdef class Stored(TermKernel):
     cdef const int64_t[::1] starts, keys
     cdef const double[::1] values
     cdef bint sparse
+    cdef int32_t first_column
 
     def __init__(self, pairs, starts):
-        self.sparse = starts is not None
+        self.sparse, self.first_column = starts is not None, pairs.first_column
         self.dense, self.starts, self.keys, self.values = pairs.dense, starts, pairs.keys, pairs.values
 
     cdef inline double at(self, int32_t i, int32_t j) noexcept nogil:
         if not self.sparse:
-            return self.dense[i, j]
+            j -= self.first_column
+            return self.dense[i, j] if i < self.dense.shape[0] and j >= 0 else 0
         cdef int64_t key = <int64_t> i << 32 | j, low = self.starts[i], size = self.starts[i + 1] - low, half
         if not size:
             return 0
