@@ -84,10 +84,10 @@ class Annealer:
             self._stage(COOLING[-1])
         return edges_of(self.chain)
 
-    def freeze(self) -> IntArray:
+    def freeze(self, most_cycles: int = MOST_CYCLES) -> IntArray:
         """Freeze and thaw in turn, and return the ties of the best network passed on the way."""
         polished = 0
-        for cycle in range(MOST_CYCLES):
+        for cycle in range(most_cycles):
             for stiffness in FREEZING:
                 self._search(stiffness, self.stage_steps * (1 + cycle) // 2)
             missed, distance = self._best

@@ -13,6 +13,7 @@ from ergmkit.numerics.autocorrelation import autocorrelation_time
 from ergmkit.numerics.metric import Metric
 
 FLOOR = 0.1
+MOST_LAG = 2.5
 
 
 @attrs.frozen(eq=False)
@@ -63,8 +64,8 @@ class Sample:
 
     @property
     def correlation_time(self) -> float:
-        """Draws per effective draw, for the slowest coefficient."""
-        return float(self._slowest[0])
+        """Draws per effective draw, for the slowest coefficient, or more if a statistic is far slower."""
+        return float(max(self._slowest[0], self._slowest[1] / MOST_LAG))
 
     @property
     def agreement(self) -> float:

@@ -20,6 +20,7 @@ NEAR = 1.0
 FIRST_RADIUS = 2.0
 MIXED = 8
 """Effective draws below which the chains are taken to disagree."""
+NEARBY_PATIENCE = 6
 MOST_REFUSALS = 5
 MOST_STEPS = 60
 STEPS_WITHOUT_HEADWAY = 9
@@ -86,6 +87,19 @@ class Ascent:
         """Steps of one chain, after which a mode that it has not left counts as closed."""
         return max(300_000, 100 * min(self._time, self.sampler.quickest_time))
 
+    def resembles_the_data(self, statistics: FloatArray) -> bool:
+        """Whether these statistics are off by less than about half their own size."""
+        scale = self.problem.scale
+        return (
+            scale.metric.distance(statistics - self.problem.observed) < 0.5 * math.sqrt(scale.n_toggles) + 3
+        )
+
+    def _most_steps(self) -> float:
+        """For one sample. Chains that all stay near the data may only be slow, and get longer."""
+        chains, free = self.sampler.chains, self.problem.model.free
+        near = all(self.resembles_the_data(chain.statistics[free]) for chain in chains)
+        return self.patience * len(chains) * (NEARBY_PATIENCE if near else 1)
+
     def mark(self) -> None:
         self._networks, self._time = self.sampler.save(only_free=True), self.sampler.time
 
@@ -104,7 +118,7 @@ class Ascent:
 
     def pilot(self, params: FloatArray, size: float, taper: Taper | None) -> Point:
         """A visit that is cut short where the chains mix far worse than they have elsewhere."""
-        affordable = len(self.sampler.chains) * self.patience / self.sampler.time
+        affordable = self._most_steps() / self.sampler.time
         return self.visit(params, min(size, affordable), taper, min(2.5, affordable / size))
 
     def point(self, sample: Sample) -> Point:
@@ -120,7 +134,7 @@ class Ascent:
         """The point with enough more draws for its chains to agree. Raises Runaway if they never do."""
         sample = point.sample
         while sample.agreement < MIXED:
-            if sample.steps > self.patience * len(self.sampler.chains):
+            if sample.steps > self._most_steps():
                 raise self.astray(sample)
             sample = self.sampler.extend(sample, 2 * sample.steps)
         if sample is point.sample:

@@ -13,6 +13,8 @@ from ergmkit.pseudolikelihood import Design
 from ergmkit.search.contrast import ROUGH, Contrast
 
 ANNEALING_ATTEMPTS = 3
+CYCLES = 4
+"""Of freezing and thawing. A start gains nothing from a long hunt for the last unit of a large count."""
 MOST_PAIRS_TO_SWEEP = 200_000
 
 
@@ -46,7 +48,7 @@ def annealed(problem: Problem, origin: Origin = "erdos-renyi", exact: bool = Tru
     for _ in range(ANNEALING_ATTEMPTS):
         annealer = Annealer(problem, problem.rng, origin)
         edges = annealer.cool()
-        fit = Design(problem.model, problem.work, annealer.freeze() if exact else edges).fit()
+        fit = Design(problem.model, problem.work, annealer.freeze(CYCLES) if exact else edges).fit()
         if fit.usable:
             return StartingPoint(fit.params, "the annealed MPLE")
     return None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Generic, TypeVar
@@ -26,6 +25,7 @@ FAINT = 0.15
 MOST_SETBACKS = 2
 PATIENCE_FOR_SETBACKS = 25
 MOST_LEVELS = 30
+TAPER, MATCHED = "a fading taper", "the last tapered solution"
 
 
 @attrs.frozen(eq=False)
@@ -51,23 +51,25 @@ class Ladder(Generic[T]):
     def climb(self, first: StartingPoint | None) -> Arrival[T]:
         """Raises NoEstimate if every route fails."""
         failures = list(first.abandoned) if first else ["the MPLE is infinite"]
-        escapes: list[tuple[bool, bool, int, Runaway]] = []
+        escapes: dict[str, Runaway] = {}
         for name, route in self._routes(first):
             self.problem.work.report(stage=f"searching from {name}", precision=None, seconds_left=None)
             try:
                 return Arrival(route(), name, tuple(failures))
             except Runaway as runaway:
                 failures.append(f"from {name} {departure(self.problem, runaway)}")
-                escapes.append((self.matched is not None, len(escapes) < 2, len(escapes), runaway))
+                escapes[name] = runaway
                 self.ascent.restart()
-        raise NoEstimate(self._verdict(max(escapes)[-1], "; ".join(failures)))
+        raise NoEstimate(self._verdict(escapes, "; ".join(failures)))
 
     def _routes(self, first: StartingPoint | None) -> Iterator[tuple[str, Callable[[], T]]]:
         problem = self.problem
         if first:
             yield first.route, partial(self._direct, first.params)
         independent = guesses.independent(problem)
-        yield "a fading taper", partial(self._fade, independent)
+        yield TAPER, partial(self._fade, independent)
+        if self.matched is not None:
+            yield MATCHED, partial(self._direct, self.matched)
         annealed = guesses.annealed(problem, exact=False)
         if annealed:
             yield annealed.route, partial(self._direct, annealed.params)
@@ -115,15 +117,18 @@ class Ladder(Generic[T]):
                 self.ascent.restart()
         return self.ascent.approach(params, Taper(self.problem.observed, stiffness * FADE**2))
 
-    def _verdict(self, runaway: Runaway, route: str) -> Estimate:
+    def _verdict(self, escapes: dict[str, Runaway], route: str) -> Estimate:
+        """Degeneracy needs evidence: chains that left the data from coefficients that had matched them."""
         problem, details = self.problem, {"route": route}
-        away = problem.scale.metric.distance(runaway.statistics - problem.observed)
-        if self.matched is not None and away > math.sqrt(len(self.matched)) + 2:
-            return attrs.evolve(degenerate(problem, self.matched, runaway.statistics), details=details)
+        if self.matched is not None:
+            rivals = [escapes[name].statistics for name in (MATCHED, TAPER)]
+            rival = max(rivals, key=lambda found: problem.scale.metric.distance(found - problem.observed))
+            if not self.ascent.resembles_the_data(rival):
+                return attrs.evolve(degenerate(problem, self.matched, rival), details=details)
         message = (
             "The chains mixed too slowly to find coefficients that reproduce the observed statistics "
             f"({route}). The observed network may lie at the edge of what the model can produce: "
             'try estimator = "firth", or fewer terms.'
         )
-        params = runaway.params if self.matched is None else self.matched
+        params = escapes[TAPER].params if self.matched is None else self.matched
         return Estimate(params, status="stopped", message=message, details=details)
