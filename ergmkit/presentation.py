@@ -49,7 +49,7 @@ def format_number(value: float | None, decimals: int = 3) -> str:
     if isinstance(value, numbers.Integral):
         return f"{value:,}"
     if value == 0 or 10.0 ** (1 - decimals) <= abs(value) < 1e4:
-        return f"{value:.{decimals}f}"
+        return f"{value:,.{decimals}f}"
     if 1e-4 <= abs(value) < 1:
         return f"{value:.{1 - math.floor(math.log10(abs(value)))}f}"
     return f"{value:,.1f}" if 1e4 <= abs(value) < 1e9 else f"{value:.{max(decimals - 1, 1)}e}"

@@ -8,6 +8,7 @@ import numpy as np
 
 from ergmkit.errors import listing
 from ergmkit.network import Attribute, Network
+from ergmkit.network.cells import text_of
 from ergmkit.presentation import Table
 
 MOST_LEVELS = 8
@@ -61,4 +62,4 @@ def _values(attribute: Attribute) -> str:
 def _short(value: Any) -> str:
     if isinstance(value, np.floating):
         return f"{value:.6g}"
-    return str(value)[:30]
+    return text_of(value)[:30]

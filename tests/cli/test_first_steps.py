@@ -1,6 +1,7 @@
 """What a newcomer meets first: the help, a starter spec, and a report from Python."""
 
 import json
+import re
 
 import pytest
 import tomli
@@ -47,3 +48,9 @@ def test_a_report_from_python_gives_each_model_its_own_sections(tmp_path):
         ek.write_report(fits, tmp_path, effects={"welth": effects["wealth"]})
     with pytest.raises(ek.InputError, match="gof: a section is"):
         ek.write_report(fits, tmp_path, gof=fits["null"].gof)
+
+
+def test_check_spells_flags_and_thousands_as_the_other_tables_do():
+    text = str(ek.check(ek.read_network(dataset="sampson"), "nodecov(~cloisterville * 100.01)"))
+    assert "FALSE (12), TRUE (6)" in text
+    assert re.search(r"\d,\d{3}\.\d{3}", text)
