@@ -138,7 +138,7 @@ class Annealer:
         direct = origin == "erdos-renyi" and not self._walled
         edges = None
         if direct:
-            fixed = model.network.edges[~space.contains(model.network.edges)]
+            fixed = model.fixed_ties
             # Each pair is hit with the observed density.
             hits = rng.poisson(-math.log1p(-model.density) * space.plain_blocks.sizes.sum())
             edges = key_pairs(np.unique(pair_keys(np.vstack([fixed, space.random_pairs(hits, rng)]))))

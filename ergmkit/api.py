@@ -28,7 +28,7 @@ from ergmkit.results.data import read_network
 from ergmkit.results.fitting import add_loglik, target_statistics
 from ergmkit.results.means import MeanValues, mean_values_at
 from ergmkit.results.progress import Listener, listening
-from ergmkit.results.settings import by_coefficient, checked_count, checked_seed, offset_mask
+from ergmkit.results.settings import by_coefficient, checked_count, checked_seed
 from ergmkit.results.simulation import draw
 from ergmkit.results.summary import models_table
 from ergmkit.workers import Workers
@@ -226,7 +226,7 @@ def prepare() -> None:
 def given_params(model: Model, params: Any) -> FloatArray:
     """A user's coefficients, completed by the model's offsets."""
     full = by_coefficient("params", params, model, model.fixed)
-    if (clashes := offset_mask(model) & (full != model.fixed)).any():
+    if (clashes := model.is_offset & (full != model.fixed)).any():
         raise InputError(f"params and offset_coef disagree on {listing(np.array(model.names)[clashes])}.")
     return full
 

@@ -96,9 +96,8 @@ class Plan:
     """The free pairs as bits, in the order in which nodes are added."""
 
     def __init__(self, model: Model) -> None:
-        self.model, edges = model, model.network.edges
-        free = model.space.contains(edges)
-        self.fixed_ties, self.free_ties, self.pairs = edges[~free], edges[free], model.space.pairs()
+        self.model, self.pairs = model, model.space.pairs()
+        self.fixed_ties, self.free_ties = model.fixed_ties, model.free_ties
         self.key = (model.terms, model.bounds, self.pairs.tobytes(), self.fixed_ties.tobytes(), self.totals)
 
     @cached_property

@@ -81,6 +81,11 @@ class Model:
         return np.array([term.reach == Reach.PAIR for term in self.owners], bool)
 
     @property
+    def is_offset(self) -> BoolArray:
+        """Which coefficients the user fixed."""
+        return np.array([term.offset for term in self.owners], bool)
+
+    @property
     def dyad_independent(self) -> bool:
         return bool((self.independent | (self.fixed == 0)).all()) and not (self.conserved or self.bounds)
 
@@ -115,6 +120,15 @@ class Model:
     def observed(self) -> FloatArray:
         """The network's statistics, with unobserved pairs as non-ties."""
         return self.observed_columns[: len(self.names)]
+
+    @property
+    def free_ties(self) -> IntArray:
+        return self.network.edges[self.space.contains(self.network.edges)]
+
+    @property
+    def fixed_ties(self) -> IntArray:
+        """The ties that every network of the sample space has."""
+        return self.network.edges[~self.space.contains(self.network.edges)]
 
     @cached_property
     def n_free_ties(self) -> int:
@@ -173,8 +187,7 @@ class Model:
 
     def at(self, params: ArrayLike) -> tuple[Model, FloatArray]:
         """The inverse of `reported`. Offsets may be left out of `params`."""
-        given = np.array(params, float).ravel()
-        offsets = np.array([term.offset for term in self.owners], bool)
+        given, offsets = np.array(params, float).ravel(), self.is_offset
         if len(given) != len(self.names):
             if len(given) != (~offsets).sum():
                 raise InputError(

@@ -52,6 +52,11 @@ class Problem:
         """The values that the free statistics should have on average."""
         return (self.model.observed if self.targets is None else self.targets)[self.model.free]
 
+    @property
+    def is_logistic(self) -> bool:
+        """Whether the likelihood is that of a logistic regression, so that the MPLE is the MLE."""
+        return self.model.dyad_independent and self.targets is None
+
     @cached_property
     def rng(self) -> np.random.Generator:
         """The source of all randomness."""

@@ -21,7 +21,7 @@ class Scale:
         self.n_toggles = max(model.space.size * model.density * (1 - model.density), 1.0)
         """The variance of the number of ties: `matrix` is this many typical toggles."""
         count = max(min(2 * model.n_free_ties, 300), 20 * len(model.free), 1)
-        ties = model.network.edges[model.space.contains(model.network.edges)]
+        ties = model.free_ties
         pairs = model.space.random_pairs(count, np.random.default_rng(0))
         changes = model.observed_state.changes(np.vstack([ties[:: max(len(ties) // count, 1)], pairs]))
         self._changes = changes[:, model.free] if len(changes) else np.zeros((1, len(model.free)))

@@ -67,7 +67,7 @@ def _of_the_right_size(problem: Problem, targets: FloatArray) -> Model:
     """The model at a random network of the target number of ties, where nothing restricts the choice."""
     model, edges = problem.model, problem.model.network.edges
     if "edges" in model.free_names and not (model.conserved or np.isinf(model.columns).any()):
-        fixed = edges[~model.space.contains(edges)]
+        fixed = model.fixed_ties
         count = max(round(targets[model.names.index("edges")]) - len(fixed), 0)
         edges = np.vstack([fixed, model.space.random_pairs(count, problem.rng)])
     return model.with_edges(edges)

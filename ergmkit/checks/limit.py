@@ -47,6 +47,12 @@ def declared_bounds(model: Model) -> tuple[FloatArray, FloatArray]:
     return lower, np.concatenate([each(term, "upper") for term in model.terms])
 
 
+def short_of_bounds(model: Model) -> BoolArray:
+    """The statistics with an infinite coefficient that are not at the declared bound on its side."""
+    lower, upper = declared_bounds(model)
+    return np.isinf(model.fixed) & (model.observed != np.where(model.fixed > 0, upper, lower))
+
+
 def freed(model: Model, columns: BoolArray) -> Model:
     """The model with only these statistics, all of them free."""
     return attrs.evolve(model, fixed=np.where(columns, np.nan, 0.0))
@@ -65,10 +71,8 @@ def _with_sound_walls(problem: Problem, model: Model) -> Model:
 
     That is wrong for a statistic that is extreme only within a constraint or another pin.
     """
-    lower, upper = declared_bounds(model)
     walls = np.isinf(model.fixed) & model.independent
-    doubtful = walls & (model.observed != np.where(model.fixed > 0, upper, lower))
-    doubtful &= [not term.offset for term in model.owners]
+    doubtful = walls & short_of_bounds(model) & ~model.is_offset
     if model.conserved or not doubtful.any() or np.isinf(model.columns).sum() < 2:
         return model
     signs = np.sign(model.fixed[walls])

@@ -7,7 +7,13 @@ import numpy as np
 
 from ergmkit.arrays import BoolArray, IntArray
 from ergmkit.checks.evidence import Evidence
-from ergmkit.checks.limit import MOST_PAIRS_TO_LIST, changes_at, completed, declared_bounds, freed
+from ergmkit.checks.limit import (
+    MOST_PAIRS_TO_LIST,
+    changes_at,
+    completed,
+    freed,
+    short_of_bounds,
+)
 from ergmkit.errors import InputError, listing
 from ergmkit.model import Model
 from ergmkit.problem import Problem
@@ -18,8 +24,7 @@ def check_offsets(problem: Problem) -> None:
     if not np.isinf(problem.model.fixed).any():
         return
     model = completed(problem)
-    lower, upper = declared_bounds(model)
-    doubtful = np.isinf(model.fixed) & (model.observed != np.where(model.fixed > 0, upper, lower))
+    doubtful = short_of_bounds(model)
     if not doubtful.any():
         return
     ties = model.network.edges[model.observed_space.contains(model.network.edges)]

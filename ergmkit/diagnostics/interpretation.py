@@ -193,7 +193,7 @@ def _parts(count: int, size: int) -> Iterator[slice]:
 
 def _named_pairs(model: Model, name: str, rng: np.random.Generator) -> tuple[IntArray, str]:
     network, space = model.network, model.space
-    ties = network.edges[space.contains(network.edges)]
+    ties = model.free_ties
     if name in ("ties", "missing"):
         return ties if name == "ties" else network.missing, ""
     if name == "all":

@@ -12,7 +12,6 @@ from ergmkit.model import Model
 from ergmkit.network import Network
 from ergmkit.numerics.metric import Metric
 from ergmkit.results.fit import RELATIVE_LOGLIK, Fit
-from ergmkit.results.settings import offset_mask
 
 MOST_CELLS = 4_000_000
 """Change statistics compared."""
@@ -62,12 +61,12 @@ def is_nested(small: Fit, large: Fit) -> bool:
 
 
 def _walls(model: Model) -> set[tuple[str, float]]:
-    infinite = offset_mask(model) & np.isinf(model.fixed)
+    infinite = model.is_offset & np.isinf(model.fixed)
     return {(model.names[column], model.fixed[column]) for column in np.flatnonzero(infinite)}
 
 
 def _estimated(model: Model) -> list[str]:
-    return [name for name, offset in zip(model.names, offset_mask(model), strict=True) if not offset]
+    return [name for name, offset in zip(model.names, model.is_offset, strict=True) if not offset]
 
 
 def _decays(inner: Model, outer: Model) -> list[float] | None:
@@ -88,12 +87,12 @@ def _decays(inner: Model, outer: Model) -> list[float] | None:
 def _pairs(model: Model, most: int) -> IntArray:
     if model.space.size <= most:
         return model.space.pairs()
-    ties = model.network.edges[model.space.contains(model.network.edges)]
+    ties = model.free_ties
     random = model.space.random_pairs(most // 2, np.random.default_rng(0))
     return np.vstack([ties[:: 2 * len(ties) // most + 1], random])
 
 
 def _changes(model: Model, pairs: IntArray) -> tuple[FloatArray, FloatArray]:
     """The change statistics of the estimated coefficients, and the log-odds from the finite offsets."""
-    changes, offsets = model.observed_state.changes(pairs)[:, : len(model.names)], offset_mask(model)
+    changes, offsets = model.observed_state.changes(pairs)[:, : len(model.names)], model.is_offset
     return changes[:, ~offsets], changes @ np.where(offsets & np.isfinite(model.fixed), model.fixed, 0)

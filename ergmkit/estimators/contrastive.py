@@ -22,7 +22,7 @@ class Cd(Estimator):
     order: Order = "sweep"
 
     def fit(self, problem: Problem) -> Estimate:
-        if problem.model.dyad_independent and problem.targets is None:
+        if problem.is_logistic:
             return logistic_estimate(problem)
         contrast = Contrast(problem, self.k, self.order)
         automatic = isinstance(problem.start, Auto)

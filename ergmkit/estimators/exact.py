@@ -34,6 +34,6 @@ class Exact(Estimator):
     def fit(self, problem: Problem) -> Estimate:
         if problem.model.dyad_independent and self.always_finite:
             return Firth().fit(problem)
-        if problem.model.dyad_independent and problem.targets is None:
+        if problem.is_logistic:
             return logistic_estimate(problem)
         return exact_estimate(problem, self.always_finite)

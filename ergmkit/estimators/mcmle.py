@@ -27,7 +27,7 @@ class SimulatedMle(Estimator):
         return True
 
     def fit(self, problem: Problem) -> Estimate:
-        if problem.model.dyad_independent and problem.targets is None:
+        if problem.is_logistic:
             return logistic_estimate(problem)
         start = problem.start.find(problem)
         found = self.search(Ascent(problem), start)

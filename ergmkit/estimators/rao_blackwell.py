@@ -34,7 +34,7 @@ class RaoBlackwellMple(Estimator):
             raise InputError(f"replicates must be 2 or more, not {value}.")
 
     def fit(self, problem: Problem) -> Estimate:
-        if problem.model.dyad_independent and problem.targets is None:
+        if problem.is_logistic:
             return logistic_estimate(problem)
         refuse_fixed_degrees(problem)
         if problem.given_observed:

@@ -130,8 +130,8 @@ class Swaps:
     @cached_property
     def _room(self) -> FloatArray:
         """The free non-ties that each node sends."""
-        space, edges = self.model.space, self.model.network.edges
-        room, taken = self._plain.partners[OUT].totals(), edges[space.contains(edges)]
+        space = self.model.space
+        room, taken = self._plain.partners[OUT].totals(), self.model.free_ties
         if not space.only_listed:
             # A node's blocks hold its listed pairs too, and the node itself if it may meet others like it.
             cells = joint_labels(space.group, space.kind)

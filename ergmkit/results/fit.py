@@ -30,7 +30,6 @@ from ergmkit.results.settings import (
     ModelOptions,
     checked_count,
     checked_seed,
-    offset_mask,
 )
 from ergmkit.results.simulation import draw
 
@@ -96,7 +95,7 @@ class Fit:
     @property
     def n_params(self) -> int:
         """How many coefficients were estimated: all but the offsets."""
-        return int((~offset_mask(self.model)).sum())
+        return int((~self.model.is_offset).sum())
 
     @property
     def bse(self) -> FloatArray:

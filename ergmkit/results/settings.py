@@ -8,7 +8,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from ergmkit.arrays import BoolArray, FloatArray
+from ergmkit.arrays import FloatArray
 from ergmkit.contracts import Start
 from ergmkit.errors import InputError, listing, located
 from ergmkit.formula import formula_text
@@ -141,7 +141,7 @@ def checked_count(key: str, value: int) -> int:
 def by_coefficient(key: str, values: Any, model: Model, offsets: FloatArray) -> FloatArray:
     """A value for each of the model's names. Those of offsets may be left out, and are then `offsets`."""
     numbers = check_value(key, values.to_dict() if hasattr(values, "to_dict") else values, Numbers)
-    estimated = ~offset_mask(model)
+    estimated = ~model.is_offset
     wanted = [name for name, is_estimated in zip(model.names, estimated, strict=True) if is_estimated]
     if isinstance(numbers, dict):
         with located(key):
@@ -157,8 +157,3 @@ def by_coefficient(key: str, values: Any, model: Model, offsets: FloatArray) -> 
     full = np.array(offsets, dtype=float)
     full[estimated] = given
     return full
-
-
-def offset_mask(model: Model) -> BoolArray:
-    """Which coefficients the user fixed."""
-    return np.array([term.offset for term in model.owners], dtype=bool)

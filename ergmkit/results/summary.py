@@ -13,7 +13,6 @@ from ergmkit.errors import InputError, listing
 from ergmkit.model import Model, statistics
 from ergmkit.options import check_value
 from ergmkit.presentation import Formatted, Table, format_number, p_value
-from ergmkit.results.settings import offset_mask
 
 if TYPE_CHECKING:
     from ergmkit.results.fit import Fit
@@ -84,7 +83,7 @@ def coefficient_table(fit: Fit, with_verdict: bool = True) -> Table:
         failed, _, start = str(route).rpartition("; ")
         notes.append(f"The search started from {start}." + f" Before that, {failed}." * bool(failed))
     notes += filter(None, [covariance_note(fit), *term_notes(fit.model)])
-    if offsets := np.array(fit.names)[offset_mask(fit.model)].tolist():
+    if offsets := np.array(fit.names)[fit.model.is_offset].tolist():
         notes.append(f"Fixed in advance, not estimated: {listing(offsets)}.")
     if fit.known_loglik:
         loglik, error = fit.known_loglik
@@ -129,7 +128,7 @@ def decay_mask(model: Model) -> BoolArray:
 
 
 def odds_table(fit: Fit, alpha: float) -> Table:
-    shown = ~decay_mask(fit.model) & ~offset_mask(fit.model) & fit.usable
+    shown = ~decay_mask(fit.model) & ~fit.model.is_offset & fit.usable
     with np.errstate(over="ignore"):
         ratios, low, high = np.exp([fit.params, *fit.conf_int(alpha).T])[:, shown]
     columns = {

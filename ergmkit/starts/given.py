@@ -21,7 +21,7 @@ class Given(Start):
     def values(self, model: Model) -> FloatArray:
         """One for each of the model's names."""
         values = np.zeros(len(model.names))
-        estimated = np.array([not term.offset for term in model.owners], bool)
+        estimated = ~model.is_offset
         if len(self.params) == len(values):
             values[:] = self.params
         elif len(self.params) == estimated.sum():

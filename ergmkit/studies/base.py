@@ -25,7 +25,6 @@ from ergmkit.results import Fit, FitOptions, ModelResults
 from ergmkit.results.fit import USABLE
 from ergmkit.results.fitting import target_statistics
 from ergmkit.results.progress import Listener
-from ergmkit.results.settings import offset_mask
 from ergmkit.work import Work
 from ergmkit.workers import Workers
 
@@ -126,7 +125,7 @@ def labelled(choices: Choices) -> dict[str, Estimator]:
 
 def estimated(model: Model) -> IntArray:
     """The columns whose coefficients are not offsets."""
-    return np.flatnonzero(~offset_mask(model))
+    return np.flatnonzero(~model.is_offset)
 
 
 def try_fit(problem: Problem, estimator: Estimator, **changes: Any) -> tuple[Record, Outcome | None]:

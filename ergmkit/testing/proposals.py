@@ -84,7 +84,7 @@ class Exact:
         check_limit(model.network.n_nodes, MOST_NODES, "nodes")
         self.model, self.params, self.pairs = model, params, model.space.pairs()
         edges = model.network.edges
-        self.fixed_ties = edges[~model.space.contains(edges)]
+        self.fixed_ties = model.fixed_ties
         self.observed_code = sum(
             1 << at for at, pair in enumerate(self.pairs) if (edges == pair).all(1).any()
         )
