@@ -150,6 +150,8 @@ class Estimate:
     """Plain JSON values that describe the run, such as the route taken."""
     sample: Sample | None = None
     """The last draws, made at or near `params`."""
+    vetted: bool = False
+    """Whether hidden modes have been searched for. If not, an MLE is searched before it is reported."""
 
 
 class NoEstimate(Exception):
@@ -172,7 +174,7 @@ class Estimator(ABC):
 
     @property
     def maximises_likelihood(self) -> bool:
-        """Whether the estimate is the MLE, so that pilots may find its decays and test its boundaries."""
+        """Whether the estimate is the MLE, so that it is vetted as one, and pilots may find its decays."""
         return False
 
     @property

@@ -10,7 +10,7 @@ import numpy as np
 from ergmkit.arrays import FloatArray
 from ergmkit.likelihood.extremes import missed_weight
 from ergmkit.likelihood.path import Impassable, Path
-from ergmkit.likelihood.reference import complete_loglik, reference, released
+from ergmkit.likelihood.reference import reference, released
 from ergmkit.problem import Problem
 
 DEFAULT_ERROR = 0.1
@@ -46,12 +46,8 @@ def loglik(
         reached = _refine(problem, paths, error or DEFAULT_ERROR, budget)
     except Impassable:
         return math.nan, math.nan
-    if steps is None and not problem.model.conserved:
-        log_total = paths[0].value - (
-            complete_loglik(whole.model, origin, problem.work) if paths[1:] else known
-        )
-        if missed_weight(whole, paths[0], log_total):
-            return math.nan, math.nan
+    if steps is None and missed_weight(problem, params, paths[0]):
+        return math.nan, math.nan
     return known - paths[0].value + sum(path.value for path in paths[1:]), reached
 
 

@@ -44,12 +44,6 @@ def reference(model: Model, work: Work) -> tuple[FloatArray, float]:
     return params, design.at(fit.params).loglik
 
 
-def complete_loglik(model: Model, origin: FloatArray, work: Work) -> float:
-    """The log-likelihood at the `reference` coefficients, had the unobserved pairs been seen as non-ties."""
-    design = Design(_independent_part(model), work, model.network.edges)
-    return design.at(origin[model.independent[model.free]]).loglik
-
-
 def _independent_part(model: Model) -> Model:
     terms = tuple(term for term in model.terms if term.reach == Reach.PAIR)
     return attrs.evolve(model, terms=terms, fixed=model.fixed[model.independent])

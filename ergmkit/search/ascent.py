@@ -71,6 +71,11 @@ def information(complete: Metric, missing: FloatArray | None, most: float) -> Me
     return Metric(root @ root.T, 1e-14)
 
 
+def patience_for(time: float) -> float:
+    """Steps of a chain with this correlation time, after which a mode that it has not left is closed."""
+    return max(300_000, 100 * time)
+
+
 class Ascent:
     """Moves the problem's chains, and puts them back at the last good place when they go astray."""
 
@@ -84,8 +89,7 @@ class Ascent:
 
     @property
     def patience(self) -> float:
-        """Steps of one chain, after which a mode that it has not left counts as closed."""
-        return max(300_000, 100 * min(self._time, self.sampler.quickest_time))
+        return patience_for(min(self._time, self.sampler.quickest_time))
 
     def resembles_the_data(self, statistics: FloatArray) -> bool:
         """Whether these statistics are off by less than about half their own size."""

@@ -19,7 +19,8 @@ def conclude(ascent: Ascent, point: Point, solve: Solver = maximise) -> Estimate
     for _ in range(MOST_PROBES):
         problem.work.report(stage="looking for other modes", precision=solution.precision, seconds_left=None)
         try:
-            needs = Probe(ascent, solution, refinement.largest.sample).needs()
+            probe = Probe(problem, solution.params, refinement.largest.sample, ascent.patience)
+            needs = probe.needs(solution.precision)
         except HiddenMode as mode:
             return degenerate(problem, solution.params, mode.statistics, hidden=True)
         solution = refinement.run(max(needs.steps, refinement.steps * (4 if needs.precision else 0)))
@@ -32,4 +33,5 @@ def conclude(ascent: Ascent, point: Point, solve: Solver = maximise) -> Estimate
         solution.mc_error,
         details=details,
         sample=refinement.largest.sample,
+        vetted=True,
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import attrs
@@ -10,11 +11,10 @@ import numpy as np
 
 from ergmkit.arrays import FloatArray, IntArray
 from ergmkit.chains import edges_of
+from ergmkit.problem import Problem
 from ergmkit.sample import Sample
 from ergmkit.sampler import Runaway
-from ergmkit.search.ascent import Ascent
 from ergmkit.search.extremes import Extremes, HiddenMode
-from ergmkit.search.refinement import Solution
 from ergmkit.search.umbrella import log_weight_ratio
 
 STALL = 3.0
@@ -41,34 +41,43 @@ class Needs(NamedTuple):
 
 
 class Probe:
-    """One chain, sent to the extremes and watched as it comes back to `home`, a sample at the estimate."""
+    """One chain, sent to the extremes and watched as it comes back to `home`, a sample at `params`.
 
-    def __init__(self, ascent: Ascent, solution: Solution, home: Sample) -> None:
-        self.problem, self.params, self.home = ascent.problem, solution.params, home
-        self.error = solution.precision
-        self.model, self.patience = ascent.problem.model, ascent.patience
+    The problem's network must be like those of `home`. Every method may raise HiddenMode.
+    """
+
+    def __init__(self, problem: Problem, params: FloatArray, home: Sample, patience: float) -> None:
+        self.problem, self.params, self.home = problem, params, home
+        self.model, self.patience = problem.model, patience
         self.time = home.correlation_time * home.interval
         self.sampler = self.problem.new_sampler(1)
         self.radius = float(np.quantile(self._distances(home.rows), 0.95))
 
-    def needs(self) -> Needs:
-        """Raises HiddenMode."""
+    def stalls(self) -> Iterator[Stall]:
         extremes = Extremes(self.problem, self.sampler, self.params, self.time)
-        found = [Needs(), *(self._needs_for(stall) for edges in extremes if (stall := self._return(edges)))]
+        return (stall for edges in extremes if (stall := self._return(edges)))
+
+    def weight(self, stall: Stall, threshold: float) -> float:
+        """The log of its mode's weight over that of `home`, precise enough to compare to `threshold`."""
+        return log_weight_ratio(
+            self.sampler, self.params, self.home, stall.edges, stall.statistics, threshold
+        )
+
+    def needs(self, error: float) -> Needs:
+        """For an estimate whose Monte Carlo error is this many standard errors."""
+        found = [Needs(), *(self._needs_for(stall, error) for stall in self.stalls())]
         return Needs(max(needs.steps for needs in found), any(needs.precision for needs in found))
 
-    def _needs_for(self, stall: Stall) -> Needs:
+    def _needs_for(self, stall: Stall, error: float) -> Needs:
         # A stay that the chains happened to miss would have moved the mean by steps * distance / all steps.
         precision = self.problem.precision
         steps = 2 * stall.steps * stall.distance / precision
         if steps <= CHEAP_STEPS:
             return Needs(steps)
         negligible = math.log(min(precision / 2 / stall.distance, 0.1 / stall.distance**2))
-        weight = log_weight_ratio(
-            self.sampler, self.params, self.home, stall.edges, stall.statistics, negligible
-        )
+        weight = self.weight(stall, negligible)
         if weight < negligible:
-            return Needs(precision=weight + 3 * self.error * stall.distance > negligible)
+            return Needs(precision=weight + 3 * error * stall.distance > negligible)
         steps = min(steps, 10 * stall.steps * (1 + math.exp(-weight)))
         if steps > MOST_STEPS:
             raise HiddenMode(stall.statistics)
