@@ -78,7 +78,7 @@ class Context:
             wanted = " or ".join(KINDS[kind] for kind in kinds)
             wanted = "one-mode " * (self.kind == "B" and "U" in kinds) + wanted
             raise InputError(
-                f"this term is for {wanted} networks, but this one is {KINDS[self.kind]}.{advice}"
+                f"this term is for {wanted} networks, but this one is {self.network.kind}.{advice}"
             )
 
     def factor(self, attr: AttributeSpec, levels: Levels = None, mode: Mode = None) -> Factor:

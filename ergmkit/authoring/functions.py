@@ -17,6 +17,7 @@ from ergmkit.binding import KINDS, Context
 from ergmkit.constraints.base import pair_names
 from ergmkit.contracts import BoundTerm, Closure, Reach, Term
 from ergmkit.errors import InputError
+from ergmkit.network.network import Kind
 from ergmkit.space import PairSpace, joint_labels
 from ergmkit.terms.combining import side_by_side
 from ergmkit.terms.covariates import independent, signed
@@ -26,7 +27,6 @@ MOST_CELLS = 1 << 23
 """In the tables of a function of pairs. Past this the function is called for each pair when it is needed."""
 CELLS_AT_ONCE = 1 << 18
 
-Kind = Literal["undirected", "directed", "bipartite"]
 Amount = float | Sequence[float] | Callable[..., ArrayLike]
 
 

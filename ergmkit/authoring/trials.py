@@ -14,7 +14,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ergmkit.arrays import FloatArray, IntArray
-from ergmkit.binding import KINDS
 from ergmkit.contracts import BoundTerm, Reach
 from ergmkit.engine.state import State
 from ergmkit.errors import InputError, listing
@@ -236,11 +235,10 @@ class Subject:
     def _shown(self, trial: Trial) -> str:
         network = self.network
         joint = " -> " if network.directed else " - "
-        kind = KINDS["B" if network.bipartite else "D" if network.directed else "U"]
         ties, pair = (
             listing((joint.join(map(str, row)) for row in rows.tolist()), 100) for rows in trial[:2]
         )
-        lines = [f"The smallest failing graph found is {kind}, with nodes numbered from 0:"]
+        lines = [f"The smallest failing graph found is {network.kind}, with nodes numbered from 0:"]
         lines += [f"    ties:  {ties or 'none'}", f"    pair:  {pair}"]
         nodes = np.unique(np.vstack(trial[:2])).tolist()
         for name, attribute in network.attributes.items():

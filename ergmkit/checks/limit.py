@@ -10,7 +10,7 @@ from ergmkit.checks.evidence import Evidence
 from ergmkit.checks.exploring import Explorer
 from ergmkit.contracts import Reach
 from ergmkit.model import Model
-from ergmkit.network.network import among, pair_keys, tidy_pairs
+from ergmkit.network.network import pairs_among, tidy_pairs
 from ergmkit.problem import Problem
 from ergmkit.terms.combining import each
 
@@ -63,7 +63,7 @@ def changes_at(model: Model, pairs: IntArray, columns: BoolArray) -> FloatArray:
     state, chosen = model.observed_state, np.flatnonzero(columns)
     bands = np.array_split(pairs, 1 + len(pairs) * state.width // CHANGES_AT_A_TIME)
     changes = np.vstack([state.changes(band)[:, chosen] for band in bands])
-    return np.where(among(pair_keys(pairs), pair_keys(model.network.edges))[:, None], -changes, changes)
+    return np.where(pairs_among(pairs, model.network.edges)[:, None], -changes, changes)
 
 
 def _with_sound_walls(problem: Problem, model: Model) -> Model:

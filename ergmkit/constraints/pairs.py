@@ -17,7 +17,7 @@ from ergmkit.errors import InputError, located, suggestion
 from ergmkit.formula import AttributeSpec, Formula, Levels, build
 from ergmkit.limits import MAX_PAIRS_LISTED, MAX_PAIRS_VISITED, check_limit
 from ergmkit.network import Network
-from ergmkit.network.network import key_pairs, pair_keys, tidy_pairs
+from ergmkit.network.network import key_pairs, pairs_among, tidy_pairs
 from ergmkit.space import PairSpace, joint_labels, pairs_in
 
 MOST_CLASSES = 1500
@@ -166,16 +166,16 @@ class FixedAs(Constraint):
             raise InputError("it needs the pairs to fix, in fixed.dyads, present or absent.")
         fixed, present, absent = (_read(network, value, name) for name, value in given.items())
         for pairs, fault in (
-            (present[_among(present, absent)], "both present and absent"),
-            (absent[_among(absent, network.edges)], "absent, but tied in the observed network"),
+            (present[pairs_among(present, absent)], "both present and absent"),
+            (absent[pairs_among(absent, network.edges)], "absent, but tied in the observed network"),
             (
-                present[~_among(present, np.vstack([network.edges, network.missing]))],
+                present[~pairs_among(present, np.vstack([network.edges, network.missing]))],
                 "present, but not tied in the observed network",
             ),
         ):
             if len(pairs):
                 raise InputError(f"pairs are given as {fault}: {pair_names(network, pairs)}.")
-        settled = _among(network.missing, np.vstack([present, absent]))
+        settled = pairs_among(network.missing, np.vstack([present, absent]))
         if settled.any():
             edges = tidy_pairs(np.vstack([network.edges, present]), network.directed)
             space.network = attrs.evolve(network, edges=edges, missing=network.missing[~settled])
@@ -190,10 +190,6 @@ class FixAllBut(Constraint):
 
     def narrow(self, space: SampleSpace, context: Context) -> None:
         space.pairs = space.pairs.only(_read(space.network, self.free_dyads, "free.dyads"))
-
-
-def _among(pairs: IntArray, others: IntArray) -> BoolArray:
-    return np.isin(pair_keys(pairs), pair_keys(others))
 
 
 def _read(network: Network, given: Pairs, argument: str) -> IntArray:

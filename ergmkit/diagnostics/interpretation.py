@@ -15,7 +15,7 @@ from ergmkit.errors import InputError, suggestion
 from ergmkit.limits import check_limit
 from ergmkit.model import Model
 from ergmkit.network import Network
-from ergmkit.network.network import pair_keys
+from ergmkit.network.network import pair_keys, pairs_among
 from ergmkit.numerics.logistic import Rows
 from ergmkit.presentation import Formatted, Table, p_value
 from ergmkit.problem import Problem
@@ -44,9 +44,7 @@ def tie_probabilities(
         else (_given(network, pairs), "")
     )
     ordered = chosen if network.directed else np.sort(chosen, axis=1)
-    tied, unknown = (
-        np.isin(pair_keys(ordered), pair_keys(known)) for known in (network.edges, network.missing)
-    )
+    tied, unknown = (pairs_among(ordered, known) for known in (network.edges, network.missing))
     completions = _completions(problem, fit.free_params, len(chosen))
     chances, errors = _chances(fit, model, ordered, completions)
     fixed = ~model.space.contains(ordered)

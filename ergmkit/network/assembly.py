@@ -83,7 +83,7 @@ def _folded(keys: Keys) -> Keys:
 
 
 def _is_symmetric(draft: Draft) -> bool:
-    weights = np.ones(len(draft.pairs)) if draft.weights is None else draft.weights
+    weights = draft.values
     keys, weights = pair_keys(draft.pairs[weights != 0]), weights[weights != 0]
     (forward, first), (backward, second) = (np.unique(k, return_index=True) for k in (keys, _reversed(keys)))
     return np.array_equal(forward, backward) and np.allclose(
@@ -93,8 +93,7 @@ def _is_symmetric(draft: Draft) -> bool:
 
 def _binary(draft: Draft, threshold: float | None) -> tuple[IntArray, IntArray]:
     """The pairs that are ties and those that are unobserved, without loops."""
-    pairs = draft.pairs
-    weights = np.ones(len(pairs)) if draft.weights is None else draft.weights
+    pairs, weights = draft.pairs, draft.values
     proper, unobserved = pairs[:, 0] != pairs[:, 1], np.isnan(weights)
     negative = np.flatnonzero(proper & (weights < 0))
     if threshold is None and len(negative):

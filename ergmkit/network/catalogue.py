@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Literal
-
 import attrs
 
-Kind = Literal["undirected", "directed", "bipartite"]
+from ergmkit.network.network import Kind
 
 
 @attrs.frozen

@@ -47,9 +47,13 @@ class Draft:
     ordered: bool = True
     """Whether the user knows the order of `ids`, so that a matrix without labels can follow it."""
 
+    @property
+    def values(self) -> FloatArray:
+        """The weights, or 1 for each pair if there are none."""
+        return np.ones(len(self.pairs)) if self.weights is None else self.weights
+
     def add_unobserved(self, pairs: IntArray) -> None:
-        known = np.ones(len(self.pairs)) if self.weights is None else self.weights
-        self.weights = np.concatenate([known, np.full(len(pairs), np.nan)])
+        self.weights = np.concatenate([self.values, np.full(len(pairs), np.nan)])
         self.pairs = np.concatenate([self.pairs, pairs])
 
 

@@ -73,9 +73,8 @@ class PairTable:
     notes: list[str]
 
     def values(self, name: str) -> FloatArray:
-        column = self.columns[name]
         with located(f"column {name}"):
-            return self.others.take(slice(None), slice(column, column + 1)).numbers()[:, 0]
+            return self.others.column_numbers(self.columns[name])
 
     def value_column(self, chosen: str | bool | None) -> str | None:
         """The column of weights: the one chosen, one with a usual name, or an unnamed third."""

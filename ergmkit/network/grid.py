@@ -1,36 +1,28 @@
-"""Text tables and spreadsheets as grids of cells, without their titles, comments and empty rows."""
+"""Tables as grids of cells, without their titles, comments and empty rows."""
 
 from __future__ import annotations
 
-import csv
-import io
 import re
-import zipfile
 from array import array
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, compress, islice
-from typing import Any, Literal
+from typing import Literal
 
 import attrs
 import numpy as np
 
 from ergmkit import limits
 from ergmkit.arrays import FloatArray, IntArray
-from ergmkit.errors import InputError, listing, located, require, suggestion
-from ergmkit.network.cells import Notation, is_number, text_of, tidy
+from ergmkit.errors import InputError, listing, located, suggestion
+from ergmkit.network.cells import Notation, is_number, tidy
 from ergmkit.network.network import Attribute
-from ergmkit.network.reading import Reading, choose, foreign_errors
+from ergmkit.network.reading import Reading
 from ergmkit.network.vocabulary import Vocabulary
 
 HeaderTest = Callable[[list[str]], bool]
-_TOP_ROWS = 20
+TOP_ROWS = 20
 """A header is looked for among this many rows."""
 _TOTALS = ("total", "totals", "sum", "all", "grandtotal")
-_PROSE_SHEETS = ("readme", "notes", "about", "info", "codebook", "metadata", "description", "instructions")
-_ANY_COMMENT = re.compile(r"^[ \t]*[#%].*|[ \t]#[ \t][^\"\n]*+$", re.MULTILINE)
-_NETWORKX_DATA = re.compile(r" \{(?:'.*)?\}$", re.MULTILINE)
-_NETWORKX_WEIGHT = re.compile(r"'weight': (?:np\.\w+\()?([^,})]+)")
 
 
 def plain_name(name: str) -> str:
@@ -99,6 +91,9 @@ class Grid:
             )
         row, column = np.argwhere(odd[codes])[0]
         raise InputError(f"line {self.lines[row]}: {words[codes[row, column]]!r} is not a number.")
+
+    def column_numbers(self, column: int) -> FloatArray:
+        return self.take(slice(None), slice(column, column + 1)).numbers()[:, 0]
 
     def attribute(self, column: int, name: str) -> Attribute:
         with located(f"column {name!r}"):
@@ -200,7 +195,7 @@ def _is_sum(grid: Grid, codes: IntArray) -> bool:
 
 
 def _title_rows(grid: Grid, filled: IntArray, is_header: HeaderTest) -> int:
-    top = [grid.row(row) for row in range(min(len(filled), _TOP_ROWS))]
+    top = [grid.row(row) for row in range(min(len(filled), TOP_ROWS))]
     usual = int(np.median(filled))
     for row, cells in enumerate(top):
         if is_header(cells) and filled[row] >= usual - 1:
@@ -217,7 +212,7 @@ def _title_rows(grid: Grid, filled: IntArray, is_header: HeaderTest) -> int:
 
 def _remark_rows(grid: Grid, filled: IntArray) -> int:
     """The sentences that follow the table after an empty row."""
-    for row in range(len(filled) - 1, max(len(filled) - _TOP_ROWS, 0), -1):
+    for row in range(len(filled) - 1, max(len(filled) - TOP_ROWS, 0), -1):
         if filled[row] > 1 or filled.max() == 1 or " " not in max(grid.row(row)):
             break
         if grid.lines[row] > grid.lines[row - 1] + 1:
@@ -237,93 +232,3 @@ def _with_corner(grid: Grid) -> Grid:
     codes = grid.codes.copy()
     codes[0] = np.roll(codes[0], 1)
     return attrs.evolve(grid, codes=codes, widths=np.full_like(grid.widths, width))
-
-
-def text_grid(text: str, suffix: str, reading: Reading, is_header: HeaderTest) -> Grid:
-    """The grid of a file with commas, semicolons, tabs, bars or spaces between its cells."""
-    declared = re.match(r'"?sep=(.)"?[,;]*(?=\n)', text)
-    if declared:
-        text = text[declared.end() :]
-    delimiter = reading.delimiter or (declared[1] if declared else _delimiter(text, suffix, is_header))
-    if len(delimiter) != 1 or delimiter in '"\n\r':
-        raise InputError(f'delimiter must be one character, such as ";" or " ", not {delimiter!r}.')
-    mark = re.escape(delimiter)
-    comments = ""
-    if "#" in text or "%" in text:
-        # Where cells are delimited, "#tag,#other" is a row and "# a remark" is not.
-        pattern = re.compile(rf"^ *[#%](?:[ #%].*|[^{mark}\n]*+$)", re.MULTILINE)
-        pattern = _ANY_COMMENT if delimiter == " " else pattern
-        comments = "\n".join(match[0] for match in islice(pattern.finditer(text), _TOP_ROWS))
-        text = pattern.sub("", text)
-    if delimiter == " ":
-        text = text.replace("\t", " ").replace("\u00a0", " ")
-        text = _NETWORKX_DATA.sub(_networkx_weight, text) if "}" in text else text
-    elif '" ' in text:
-        text = re.sub(rf'" ++(?={mark}|\n|$)', '"', text)
-    lines = map(str.strip, io.StringIO(text)) if delimiter == " " else io.StringIO(text)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    try:
-        return attrs.evolve(grid_of(reader, reading, is_header, delimiter), comments=comments)
-    except csv.Error as error:
-        raise InputError(
-            f"line {reader.line_num}: {error}. Look for a stray quotation mark on or above that line."
-        ) from None
-
-
-def _networkx_weight(data: re.Match[str]) -> str:
-    """networkx ends each line of an edge list with a dictionary."""
-    weight = _NETWORKX_WEIGHT.search(data[0])
-    return f" {weight[1] if weight else 1}"
-
-
-def _delimiter(text: str, suffix: str, is_header: HeaderTest) -> str:
-    lines = (line for line in re.finditer(r".+", text) if not re.match(r"\s*(?:[#%]|$)", line[0]))
-    sample = [line[0] for line in islice(lines, 60)] or text[:10_000].splitlines()
-    sample = [re.sub(r'"[^"]*"', "q", _NETWORKX_DATA.sub("", line)) for line in sample]
-    for line in sample[:_TOP_ROWS]:
-        if not re.search("[\t;|,]", line) and is_header([tidy(line)]):
-            return ","  # One column, whose cells may hold spaces.
-        for mark in "\t;|,":
-            if mark in line and is_header([tidy(cell) for cell in line.split(mark)]):
-                return mark
-    lines_with = {mark: sum(mark in line for line in sample) for mark in "\t;|,"}
-    best = max(lines_with, key=lines_with.__getitem__)
-    if 2 * lines_with[best] < len(sample) or not sample:
-        return " "
-    if suffix not in (".csv", ".tsv"):
-        if best == "," and all(re.fullmatch(r"\s*[^\s,]+\s+[^\s,]+(\s+-?\d+(,\d+)?)+\s*", x) for x in sample):
-            return " "  # The commas are decimal marks.
-        tabs = Counter(line.count("\t") for line in sample if len(line.split()) > 1)
-        cells = Counter(len(line.split()) for line in sample)
-        if best == "\t" and len(tabs) > 1 and len(cells) == 1:
-            return " "  # Columns lined up by eye.
-    return best
-
-
-def _workbook(content: bytes) -> Any:
-    openpyxl = require("openpyxl", "formats", "Reading an Excel workbook")
-    unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist())
-    limits.check_limit(unpacked, limits.MAX_FILE_BYTES, "unpacked bytes")
-    return openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-
-
-def sheet_names(content: bytes) -> list[str]:
-    with foreign_errors("an Excel workbook"):
-        return list(_workbook(content).sheetnames)
-
-
-def sheet_grid(content: bytes, reading: Reading, is_header: HeaderTest, usual: Collection[str]) -> Grid:
-    """One sheet of an Excel workbook: the one named, the only one, or the one with a `usual` name."""
-    with foreign_errors("an Excel workbook"):
-        book = _workbook(content)
-        for sheet in book.worksheets:
-            sheet.reset_dimensions()  # Some programs state them wrongly.
-        sheets = {sheet.title: sheet for sheet in book.worksheets if any(map(any, sheet.values))}
-        if reading.sheet is None:
-            sheets = {name: sheet for name, sheet in sheets.items() if sheet.sheet_state == "visible"}
-            data = {name: sheet for name, sheet in sheets.items() if plain_name(name) not in _PROSE_SHEETS}
-            sheets = (
-                {name: sheet for name, sheet in data.items() if plain_name(name) in usual} or data or sheets
-            )
-        rows = choose(sheets, reading.sheet, "sheets with data", "sheet").values
-        return grid_of(([text_of(cell) for cell in row] for row in rows), reading, is_header)

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from ergmkit.network.covariates import DyadCovariate, PairValues
 
 T = TypeVar("T")
+Kind = Literal["undirected", "directed", "bipartite"]
 
 
 def pair_keys(pairs: IntArray) -> NDArray[np.int64]:
@@ -48,6 +49,11 @@ def among(keys: NDArray[np.int64], others: NDArray[np.int64]) -> BoolArray:
     return np.asarray(ordered[np.searchsorted(ordered, keys).clip(max=len(ordered) - 1)] == keys)
 
 
+def pairs_among(pairs: IntArray, others: IntArray) -> BoolArray:
+    """Which (tail, head) rows are among the others."""
+    return among(pair_keys(pairs), pair_keys(others))
+
+
 def look_up(known: Mapping[str, T], name: str, kind: str, if_none: str) -> T:
     """`known[name]`, or a message that lists what there is."""
     if isinstance(name, str) and name in known:
@@ -66,6 +72,9 @@ class Attribute:
     """The levels of an ordered category; None sorts them."""
     unmatched: bool = False
     """Whether a missing value is allowed, and belongs to no level."""
+
+    def at(self, nodes: IntArray) -> Attribute:
+        return attrs.evolve(self, values=self.values[nodes], missing=self.missing[nodes])
 
     def tolist(self) -> list[Any]:
         """The values, with None for a missing one."""
@@ -105,6 +114,10 @@ class Network:
         return self.n_mode1 is not None
 
     @property
+    def kind(self) -> Kind:
+        return "bipartite" if self.bipartite else "directed" if self.directed else "undirected"
+
+    @property
     def n_pairs(self) -> int:
         """How many ties the network could hold."""
         if self.n_mode1 is not None:
@@ -129,10 +142,7 @@ class Network:
             edges=edges,
             missing=missing,
             n_mode1=None if self.n_mode1 is None else int((nodes < self.n_mode1).sum()),
-            attributes={
-                name: attrs.evolve(found, values=found.values[nodes], missing=found.missing[nodes])
-                for name, found in self.attributes.items()
-            },
+            attributes={name: found.at(nodes) for name, found in self.attributes.items()},
             dyad_covariates={
                 name: covariate.with_labels(self.ids, self.n_mode1)
                 for name, covariate in self.dyad_covariates.items()
@@ -202,5 +212,4 @@ class Network:
         return look_up(self.dyad_covariates, name, "dyad covariate", "Give one in dyad_covariates=.")
 
     def __repr__(self) -> str:
-        kind = "bipartite" if self.bipartite else "directed" if self.directed else "undirected"
-        return f"<Network: {kind}, {self.n_nodes:,} nodes, {self.n_edges:,} ties>"
+        return f"<Network: {self.kind}, {self.n_nodes:,} nodes, {self.n_edges:,} ties>"

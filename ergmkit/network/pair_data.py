@@ -15,7 +15,7 @@ from ergmkit.network.draft import Draft, absent_ids, counted, ids_for, index_of,
 from ergmkit.network.edge_lists import pair_table
 from ergmkit.network.grid import Grid
 from ergmkit.network.matrices import Matrix, SparseMatrix
-from ergmkit.network.network import Network, among, pair_keys, tidy_pairs
+from ergmkit.network.network import Network, pairs_among, tidy_pairs
 from ergmkit.network.reading import Reading
 from ergmkit.network.sources import Opened, as_draft, open_pairs
 
@@ -81,7 +81,7 @@ def with_unobserved(source: Any, reading: Reading, nodes: Nodes) -> Network:
     if listed.direction == "undirected":
         pairs = np.concatenate([pairs, pairs[:, ::-1]])
     missing = tidy_pairs(np.concatenate([network.missing, pairs]), network.directed)
-    hidden = among(pair_keys(network.edges), pair_keys(missing))
+    hidden = pairs_among(network.edges, missing)
     notes = [f"{counted(hidden.sum(), 'tie')} also listed as missing, and so unobserved."] * bool(
         hidden.any()
     )
@@ -103,7 +103,7 @@ def read_covariate(source: Any, reading: Reading, nodes: Nodes, notes: list[str]
     if isinstance(opened, Grid):
         return _long_table(opened, reading, nodes, notes)
     graph = _graph(opened, reading, nodes)
-    pairs, values = graph.pairs, np.ones(len(graph.pairs)) if graph.weights is None else graph.weights
+    pairs, values = graph.pairs, graph.values
     if graph.direction == "undirected":
         pairs, values = _mirrored(pairs, values)
     elif graph.direction == "matrix" and not nodes.network.directed and nodes.modes is None:
@@ -121,7 +121,7 @@ def _mirrored(pairs: IntArray, values: FloatArray) -> tuple[IntArray, FloatArray
 def _check_symmetric(graph: Draft) -> None:
     """A sparse matrix leaves out its zeros, which must mirror each other unless it is one triangle."""
     tails, heads = graph.pairs.T
-    lone = graph.pairs[~among(pair_keys(graph.pairs), pair_keys(graph.pairs[:, ::-1]))]
+    lone = graph.pairs[~pairs_among(graph.pairs, graph.pairs[:, ::-1])]
     if len(lone) and (tails < heads).any() and (tails > heads).any():
         tail, head = (graph.ids[node] for node in lone[0])
         raise InputError(f"it is not symmetric: {tail}, {head} has a value, and the reverse has none.")

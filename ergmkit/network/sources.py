@@ -13,6 +13,7 @@ import attrs
 import numpy as np
 
 from ergmkit.errors import InputError, listing, located, suggestion
+from ergmkit.network.delimited import text_grid
 from ergmkit.network.draft import Draft, draft_of
 from ergmkit.network.edge_lists import edge_list_draft, named_ends
 from ergmkit.network.formats.gml import read_gml
@@ -20,7 +21,7 @@ from ergmkit.network.formats.graphml import read_graphml
 from ergmkit.network.formats.pajek import read_pajek
 from ergmkit.network.formats.statnet import read_r_object
 from ergmkit.network.formats.ucinet import read_ucinet
-from ergmkit.network.grid import Grid, sheet_grid, text_grid
+from ergmkit.network.grid import Grid
 from ergmkit.network.matrices import (
     Matrix,
     ShapeTest,
@@ -35,6 +36,7 @@ from ergmkit.network.node_tables import NodeTable, has_id_column, node_table
 from ergmkit.network.nominations import as_edge_list
 from ergmkit.network.objects import object_node_table, open_object
 from ergmkit.network.reading import Reading, decode, read_bytes, suffix_of
+from ergmkit.network.workbooks import sheet_grid
 
 Opened = Draft | Grid | Matrix | SparseMatrix
 WORKBOOKS = (".xlsx", ".xlsm")

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import attrs
-import numpy as np
 
 from ergmkit.arrays import FloatArray, IntArray
 from ergmkit.model import Model
-from ergmkit.network.network import pair_keys
+from ergmkit.network.network import pairs_among
 from ergmkit.problem import Problem
 from ergmkit.sample import Sample
 from ergmkit.sampler import Sampler
@@ -40,5 +39,5 @@ class Source:
 def as_observed(model: Model, edges: IntArray) -> Model:
     """The model of a complete network, seen with the same unobserved pairs as the data."""
     missing = model.network.missing
-    seen = edges[~np.isin(pair_keys(edges), pair_keys(missing))] if len(missing) else edges
+    seen = edges[~pairs_among(edges, missing)] if len(missing) else edges
     return attrs.evolve(model, network=attrs.evolve(model.network.with_edges(seen), missing=missing))

@@ -14,12 +14,13 @@ import tomli
 
 from ergmkit.arrays import BoolArray
 from ergmkit.errors import InputError, listing
-from ergmkit.network import Attribute, Network, read_network
+from ergmkit.network import PATH_KEYS, Attribute, Network, read_network
 from ergmkit.network.cells import levels_of, text_of
-from ergmkit.network.grid import plain_name, sheet_names
-from ergmkit.network.network import among, pair_keys
+from ergmkit.network.grid import plain_name
+from ergmkit.network.network import pairs_among
 from ergmkit.network.reading import Unsettled, read_bytes, suffix_of
 from ergmkit.network.sources import NODE_SHEETS, WORKBOOKS
+from ergmkit.network.workbooks import sheet_names
 from ergmkit.options import checked
 from ergmkit.results.files import file_errors
 
@@ -73,7 +74,7 @@ def starter_spec(file: Path, folder: Path | None = None, options: Mapping[str, A
         "[network]",
     ]
     for key, value in keys.items():
-        if key in ("file", "nodes", "missing") and isinstance(value, str | Path):
+        if key in PATH_KEYS and isinstance(value, str | Path):
             value = Path(os.path.relpath(value, folder or file.parent)).as_posix()
         lines += [f"# {_comment(remarks[key])}"] if key in remarks else []
         lines.append(f"{key} = {_toml(value)}")
@@ -121,7 +122,7 @@ def _read(keys: dict[str, Any], remarks: dict[str, str]) -> Network:
 
 
 def _returned(network: Network) -> BoolArray:
-    return among(pair_keys(network.edges), pair_keys(network.edges[:, ::-1]))
+    return pairs_among(network.edges, network.edges[:, ::-1])
 
 
 def _with_node_table(file: Path, keys: dict[str, Any], remarks: dict[str, str]) -> Network | None:
@@ -148,8 +149,7 @@ def _with_node_table(file: Path, keys: dict[str, Any], remarks: dict[str, str]) 
 
 
 def _description(network: Network) -> Iterator[str]:
-    kind = "bipartite" if network.bipartite else "directed" if network.directed else "undirected"
-    yield f"Read as {kind}, with {network.n_nodes:,} nodes and {network.n_edges:,} ties."
+    yield f"Read as {network.kind}, with {network.n_nodes:,} nodes and {network.n_edges:,} ties."
     yield from network.notes
     for name, attribute in list(network.attributes.items())[:50]:
         levels, absent = levels_of(attribute), int(attribute.missing.sum())

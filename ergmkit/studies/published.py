@@ -12,7 +12,8 @@ import numpy as np
 from ergmkit.arrays import FloatArray
 from ergmkit.errors import InputError, listing, located
 from ergmkit.network.cells import text_of, texts_of
-from ergmkit.network.grid import find_column, text_grid
+from ergmkit.network.delimited import text_grid
+from ergmkit.network.grid import find_column
 from ergmkit.network.reading import Reading, decode, read_bytes, suffix_of
 from ergmkit.options import check_keys
 
@@ -45,8 +46,7 @@ class Published:
                 return texts_of(body.attribute(find_column(header, name, option), name))
 
             def numbers(option: str, name: str) -> FloatArray:
-                column = find_column(header, name, option)
-                return body.take(slice(None), slice(column, column + 1)).numbers()[:, 0]
+                return body.column_numbers(find_column(header, name, option))
 
             estimates, errors = numbers("estimate", self.estimate), np.full(len(body.lines), np.nan)
             if self.std_error or "std_error" in header:

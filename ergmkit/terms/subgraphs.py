@@ -21,7 +21,7 @@ from ergmkit.formula.expressions import names_in
 from ergmkit.formula.levels import numbering
 from ergmkit.formula.syntax import Constant, Name, Node, deparse
 from ergmkit.network import Network, PairValues
-from ergmkit.network.network import key_pairs, pair_keys, tidy_pairs
+from ergmkit.network.network import key_pairs, pair_keys, pairs_among, tidy_pairs
 from ergmkit.terms.base import Operator
 from ergmkit.terms.combining import (
     COMPARISONS,
@@ -131,10 +131,7 @@ def _renumbered(
 def _induced(context: Context, nodes: IntArray, n_mode1: int | None) -> Context:
     whole = context.network
     directed = whole.directed and n_mode1 is None
-    attributes = {
-        name: attrs.evolve(column, values=column.values[nodes], missing=column.missing[nodes])
-        for name, column in whole.attributes.items()
-    }
+    attributes = {name: column.at(nodes) for name, column in whole.attributes.items()}
     edges = tidy_pairs(_renumbered(whole.edges, whole, nodes, n_mode1)[0], directed)
     ids = [whole.ids[node] for node in nodes.tolist()]
     network = Network(ids, edges, directed, n_mode1, attributes, whole.dyad_covariates)
@@ -213,7 +210,7 @@ class Symmetrize(Operator):
 
     def expand(self, context: Context) -> Sequence[BoundTerm]:
         edges = context.network.edges
-        rising, returned = edges[:, 0] < edges[:, 1], np.isin(pair_keys(edges[:, ::-1]), pair_keys(edges))
+        rising, returned = edges[:, 0] < edges[:, 1], pairs_among(edges[:, ::-1], edges)
         kept = {"weak": rising | ~rising, "strong": returned, "upper": rising, "lower": ~rising}[self.rule]
         network = attrs.evolve(context.network, directed=False).with_edges(edges[kept])
         inner = Context(network, context.terms, context.counts, context.progress)

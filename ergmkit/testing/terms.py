@@ -10,7 +10,7 @@ import numpy as np
 
 from ergmkit.authoring.trials import MOST_NODES, Count, Invented, Subject
 from ergmkit.authoring.vetting import MOST_NODES_COUNTED, bindings, subjects, verdict
-from ergmkit.binding import KINDS, Binding, Context
+from ergmkit.binding import Binding, Context
 from ergmkit.contracts import Term
 from ergmkit.errors import InputError
 from ergmkit.limits import check_limit
@@ -44,7 +44,7 @@ def check_term(
             if fault := verdict(subject, trials, seed):
                 raise AssertionError(fault)
             basis = "matches its direct count" if subject.count else "is consistent (it has no direct count)"
-            passed.append(f"{subject.term.source} {basis} in {trials} {KINDS[context.kind]} graphs.")
+            passed.append(f"{subject.term.source} {basis} in {trials} {context.network.kind} graphs.")
     counted = {line.partition(" matches its")[0] for line in passed}
     return [line for line in dict.fromkeys(passed) if line.rpartition(" is consistent")[0] not in counted]
 
