@@ -55,7 +55,12 @@ class Problem:
     @property
     def is_logistic(self) -> bool:
         """Whether the likelihood is that of a logistic regression, so that the MPLE is the MLE."""
-        return self.model.dyad_independent and self.targets is None
+        return self.model.dyad_independent and (self.targets is None or self.mple.usable)
+
+    @property
+    def excess(self) -> FloatArray:
+        """What takes the network's free statistics to the targets, where a regression can use it."""
+        return (self.observed - self.model.observed[self.model.free]) * self.model.dyad_independent
 
     @cached_property
     def rng(self) -> np.random.Generator:
@@ -68,7 +73,7 @@ class Problem:
 
     @cached_property
     def mple(self) -> LogisticFit:
-        return self.design.fit()
+        return self.design.fit(self.excess)
 
     @cached_property
     def scale(self) -> Scale:

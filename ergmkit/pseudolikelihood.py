@@ -79,9 +79,17 @@ class Design:
         fixed = np.where(np.isinf(self.model.columns), 0.0, self.model.columns)
         return np.append(fixed, np.nan if self.model.conserved else 0.0)
 
-    def fit(self) -> LogisticFit:
-        """The maximum pseudo-likelihood estimate."""
-        return fit_logistic(self.sums, self.coefficients(), self.model.density).first(len(self.model.free))
+    def fit(self, excess: FloatArray | float = 0.0) -> LogisticFit:
+        """The maximum pseudo-likelihood estimate, with the free statistics raised by `excess`."""
+        fixed, free = self.coefficients(), self.model.free
+        raised = np.zeros(len(fixed))
+        raised[free] = excess
+
+        def sums(coefficients: FloatArray) -> Sums:
+            loglik, score, information = self.sums(coefficients)
+            return Sums(loglik + float(raised @ coefficients), score + raised, information)
+
+        return fit_logistic(sums, fixed, self.model.density).first(len(free))
 
     def _rows(self, piece: Piece) -> Rows:
         if not hasattr(self._local, "state"):

@@ -31,8 +31,7 @@ def penalised(problem: Problem) -> tuple[LogisticFit, FloatArray]:
     fixed, size = design.coefficients(), len(model.free)
     excess = np.zeros(np.isnan(fixed).sum())
     gradients: list[FloatArray] = []
-    if model.dyad_independent:
-        excess[:size] = problem.observed - model.observed[model.free]
+    excess[:size] = problem.excess
 
     def gradient(params: FloatArray, inverse: FloatArray) -> FloatArray:
         gradients[:] = design.map(lambda rows: rows.penalty_gradient(params, inverse))

@@ -12,12 +12,13 @@ NOBODY = network(200, [], g="ab" * 100)
 WITHIN, BETWEEN = 9900, 10000
 
 
+@pytest.mark.parametrize("estimator", ["mcmle", "mple", "cd", "exact"])
 @pytest.mark.parametrize(("edges", "matched"), [(150, 100), (150.5, 100.2)])
-def test_independent_targets_give_the_log_odds(edges, matched):
-    found = fit(NOBODY, "edges + nodematch('g')", target_stats=[edges, matched])
+def test_independent_targets_give_the_log_odds(edges, matched, estimator):
+    found = fit(NOBODY, "edges + nodematch('g')", target_stats=[edges, matched], estimator=estimator)
     across = math.log((edges - matched) / (BETWEEN - edges + matched))
     exact = np.array([across, math.log(matched / (WITHIN - matched)) - across])
-    assert (np.abs(found.params - exact) <= 1e-6 + 4 * found.mc_error).all()
+    assert found.params == pytest.approx(exact, abs=1e-6)
 
 
 def test_the_statistics_of_a_network_give_its_estimate():
