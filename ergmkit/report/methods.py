@@ -101,6 +101,8 @@ def methods(results: Results) -> tuple[str, list[str]]:
 
 def _estimation(fit: Fit, subject: str) -> Iterator[str]:
     method = _ESTIMATORS.get(fit.estimator, f"the estimator {fit.estimator}")
+    if fit.estimator == "exact" and not fit.is_mle:
+        method = f"{_ESTIMATORS['firth']}, computed exactly"
     if is_exact_mle(fit):
         method = "exact maximum likelihood, as it is dyad-independent"
     yield f"{subject} was estimated by {method}."

@@ -21,6 +21,7 @@ from ergmkit.network import Network, network_to_document
 from ergmkit.options import check_value
 from ergmkit.presentation import Table
 from ergmkit.problem import Problem
+from ergmkit.registry import default_registry
 from ergmkit.results import summary
 from ergmkit.results.document import floats, plain, save_document
 from ergmkit.results.means import MeanValues, mean_values_at
@@ -123,7 +124,11 @@ class Fit:
 
     @property
     def is_mle(self) -> bool:
-        return self.estimator in ("mcmle", "stepping", "exact") or summary.is_exact_mle(self)
+        try:
+            claimed = default_registry().estimators.create(self.fit_options.estimator).maximises_likelihood
+        except InputError:  # A loaded fit outlives its estimator's plugin.
+            claimed = False
+        return claimed or summary.is_exact_mle(self)
 
     @property
     def has_likelihood(self) -> bool:

@@ -39,7 +39,8 @@ def critical_z(alpha: float) -> float:
 
 def is_exact_mle(fit: Fit) -> bool:
     simulated = (fit.mc_error > 0).any()
-    return fit.model.dyad_independent and not simulated and fit.estimator in ("mcmle", "stepping", "mple")
+    unpenalised = fit.estimator in ("mcmle", "stepping", "mple", "cd", "rao-blackwell-mple")
+    return fit.model.dyad_independent and not simulated and unpenalised
 
 
 def precision_reached(fit: Fit) -> float:

@@ -186,3 +186,10 @@ def test_an_estimated_decay_beats_its_neighbours():
     for decay in fit.params[2] + np.array([-0.01, 0.01]):
         other = ek.fit(network, f"edges + gwdegree({decay}, fixed=TRUE)", estimator="exact")
         assert other.loglik < fit.loglik
+
+
+def test_the_penalised_estimate_is_not_taken_for_the_mle():
+    net = ek.read_network([(1, 2), (1, 3), (2, 3), (3, 4), (4, 5), (5, 6), (4, 6), (2, 4)], directed=False)
+    fits = {"null": ek.fit(net, "edges"), "mle": ek.fit(net, "edges + triangle", estimator="exact")}
+    fits["penalised"] = ek.fit(net, "edges + triangle", estimator={"name": "exact", "penalty": "firth"})
+    assert [test[:2] for test in ek.compare(fits).tests] == [("null", "mle")]
