@@ -3,20 +3,17 @@
     python tests/benchmarks/assessment.py [--cases mesa lazega] [--seeds 3]
     python tests/benchmarks/assessment.py --nodes 1000 10000 100000
 
-The first form needs ERGMKIT_DATA, and in ERGMKIT_ERGMX_PYTHON a Python that has ergmx. Times are CPU seconds
-at the reference coefficients, scaled to a Monte Carlo error of 0.1 and to 100 effective networks.
+The first form needs ERGMKIT_DATA, and ergmx (see peers.py). Times are CPU seconds at the reference
+coefficients, scaled to a Monte Carlo error of 0.1 and to 100 effective networks.
 """
 
 import argparse
-import json
-import os
-import resource
-import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
+import peers
+from measuring import peak_megabytes, timed
 
 import ergmkit as ek
 from ergmkit import likelihood
@@ -29,29 +26,7 @@ from ergmkit.results import FitOptions, ModelOptions
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from cases import case_network, load_cases
 
-# ergmx computes its log-likelihood only within a fit, so the same fit is timed with and without it.
-PEER = """
-import json, sys, time, warnings
-import ergmx, igraph
-warnings.simplefilter("ignore")
-job = json.load(sys.stdin)
-graph = igraph.Graph(job["n"], job["edges"], job["directed"], vertex_attrs=job["attributes"])
-def timed(function, *arguments, **keys):
-    start = time.process_time()
-    return function(graph, job["formula"], *arguments, seed=job["seed"], **keys), time.process_time() - start
-_, without = timed(ergmx.ergm, init=job["coef"], eval_loglik=False)
-fit, seconds = timed(ergmx.ergm, init=job["coef"])
-degrees = ["idegree", "odegree"] if job["directed"] else ["degree"]
-tables = [*degrees, "espartners", "dspartners", "distance", "model"]
-gof, gof_seconds = timed(ergmx.gof, job["coef"], nsim=400, n_chains=1, stats=tables, interval=job["interval"])
-draws = gof["model"].simulated.tolist()
-print(json.dumps([seconds - without, fit.loglik, fit.loglik_se, gof_seconds, draws]))
-"""
-
-
-def timed(function, *arguments):
-    start = time.process_time()
-    return function(*arguments), time.process_time() - start
+PEER_SECONDS = 3600
 
 
 def costs(seconds, value, error, gof_seconds, statistics):
@@ -66,16 +41,14 @@ def against_ergmx(case, seed):
     (value, error), seconds = timed(likelihood.loglik, problem, params, 0.1 if network.n_nodes < 500 else 0.3)
     gof, gof_seconds = timed(goodness_of_fit, problem, params, 400, None, None)
     problem.sampler.draw(params, 50)
-    job = {key: case[key] for key in ("formula", "coef", "directed")} | {
-        "n": network.n_nodes,
-        "edges": network.edges.tolist(),
-        "attributes": {name: column.values.tolist() for name, column in network.attributes.items()},
-        "seed": seed,
-        "interval": max(1024, round(problem.sampler.time)),
-    }
-    command = [os.environ["ERGMKIT_ERGMX_PYTHON"], "-c", PEER]
-    peer = json.loads(subprocess.check_output(command, input=json.dumps(job).encode()))
-    return *costs(seconds, value, error, gof_seconds, gof.features["model"].simulated), *costs(*peer)
+    job = {"formula": case["formula"], "coef": case["coef"], "n": 400, "seed": seed}
+    interval = max(1024, round(problem.sampler.time))
+    peer = peers.run("ergmx", network, PEER_SECONDS, task="assess", interval=interval, **job)
+    if "failed" in peer:
+        raise SystemExit(f"ergmx failed on {case['id']}: {peer['failed']}")
+    return *costs(seconds, value, error, gof_seconds, gof.features["model"].simulated), *costs(
+        *peer["measures"]
+    )
 
 
 def large(n):
@@ -89,12 +62,9 @@ def large(n):
     problem = FitOptions().problem(ModelOptions(formula).build(network), 1)
     gof, gof_seconds = timed(goodness_of_fit, problem, params, 200, None, None)
     (_, error), seconds = timed(likelihood.loglik, problem, params)
-    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-        2**20 if sys.platform == "darwin" else 2**10
-    )
     print(
         f"{n:,} nodes, {network.n_edges:,} ties: gof {gof_seconds:.1f} s (p = {gof.p_value:.2f}), "
-        f"log-likelihood {seconds:.1f} s (error {error:.2f}), peak {megabytes:.0f} MB",
+        f"log-likelihood {seconds:.1f} s (error {error:.2f}), peak {peak_megabytes():.0f} MB",
         flush=True,
     )
 

@@ -10,17 +10,15 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+from measuring import peak_megabytes, timed
 
 import ergmkit.network
 
-# Each reading has a process of its own, so that the peak memory is its own.
-READ = """
-import resource, sys, time
-from ergmkit.network import read_network
-start = time.process_time()
-network = read_network(sys.argv[1], nodes=sys.argv[2] if sys.argv[2:] else None, directed=True)
-print(time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
-"""
+
+def read(file: str, nodes: str | None = None) -> None:
+    """Each reading has a process of its own, so that the peak memory is its own."""
+    _, seconds = timed(ergmkit.network.read_network, file, nodes=nodes, directed=True)
+    print(seconds, peak_megabytes())
 
 
 def write_network(folder: str, ties: str, format: str) -> None:
@@ -42,7 +40,11 @@ def main() -> None:
     parser.add_argument("--ties", type=int, nargs="+", default=[10_000, 100_000, 1_000_000])
     parser.add_argument("--format", nargs="+", choices=["csv", "graphml"], default=["csv"])
     parser.add_argument("--write", nargs=3, help=argparse.SUPPRESS)
+    parser.add_argument("--read", nargs="+", help=argparse.SUPPRESS)
     options = parser.parse_args()
+    if options.read:
+        read(*options.read)
+        return
     if options.write:
         write_network(*options.write)
         return
@@ -52,10 +54,9 @@ def main() -> None:
             with tempfile.TemporaryDirectory() as folder:
                 subprocess.run([sys.executable, __file__, "--write", folder, str(ties), format], check=True)
                 names = ["net.csv", "net.nodes.csv"] if format == "csv" else ["net.graphml"]
-                command = [sys.executable, "-c", READ, *(str(Path(folder, name)) for name in names)]
-                seconds, peak = subprocess.check_output(command).split()
-            megabytes = int(peak) / (2**20 if sys.platform == "darwin" else 2**10)
-            print(f"{format:8}{ties // 5:12,}{ties:12,}{float(seconds):8.2f}{megabytes:9.0f}")
+                command = [sys.executable, __file__, "--read", *(str(Path(folder, name)) for name in names)]
+                seconds, megabytes = map(float, subprocess.check_output(command).split())
+            print(f"{format:8}{ties // 5:12,}{ties:12,}{seconds:8.2f}{megabytes:9.0f}")
 
 
 if __name__ == "__main__":

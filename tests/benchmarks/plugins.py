@@ -6,10 +6,10 @@ python tests/benchmarks/plugins.py [DATASET ...]
 import runpy
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
+from measuring import timed
 
 import ergmkit as ek
 from ergmkit.registry import default_registry
@@ -27,12 +27,6 @@ TERMS = {
     "callback": "slow_gwesp(0.25)",
 }
 STEPS, REPEATS = 3_000_000, 7
-
-
-def timed(function, *arguments, **keywords):
-    started = time.process_time()
-    result = function(*arguments, **keywords)
-    return time.process_time() - started, result
 
 
 def register_terms(folder):
@@ -56,7 +50,7 @@ def compare(name):
     for _ in range(REPEATS):  # In turns, so that all meet the same load.
         for kind, formula in formulas.items():
             steps = STEPS // 20 if kind == "callback" else STEPS
-            seconds, _ = timed(
+            _, seconds = timed(
                 ek.simulate, network, formula, params, 100, interval=steps // 100, chains=1, seed=1
             )
             best[kind] = min(best[kind], seconds / steps)
@@ -68,10 +62,10 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
         register_terms(Path(temporary))
         karate = ek.read_network(dataset="karate")
-        print(f"Importing numba: {timed(__import__, 'numba')[0]:.2f} s")
+        print(f"Importing numba: {timed(__import__, 'numba')[1]:.2f} s")
         print(
-            f"Compiling and checking the Python term: {timed(ek.statistics, karate, TERMS['numba'])[0]:.2f} s"
+            f"Compiling and checking the Python term: {timed(ek.statistics, karate, TERMS['numba'])[1]:.2f} s"
         )
-        print(f"Checking the Cython term: {timed(ek.statistics, karate, TERMS['Cython'])[0]:.3f} s")
+        print(f"Checking the Cython term: {timed(ek.statistics, karate, TERMS['Cython'])[1]:.3f} s")
         for dataset in sys.argv[1:] or MODELS:
             compare(dataset)

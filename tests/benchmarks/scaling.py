@@ -10,7 +10,6 @@ network and `hippie` that of a protein network, both beside the peers (see peers
 import argparse
 import json
 import math
-import resource
 import subprocess
 import sys
 import tempfile
@@ -19,6 +18,7 @@ from pathlib import Path
 
 import numpy as np
 import peers
+from measuring import peak_megabytes
 
 import ergmkit as ek
 from ergmkit.network.network import Attribute
@@ -95,10 +95,7 @@ def main():
     options = parser.parse_args()
     if options.folder:
         seconds, remark = perform(options.steps[0], options.nodes[0], options.folder, options.threads)
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-            2**20 if sys.platform == "darwin" else 2**10
-        )
-        print(json.dumps([seconds, peak, remark]))
+        print(json.dumps([seconds, peak_megabytes(), remark]))
         return
     for n in options.nodes:
         with tempfile.TemporaryDirectory() as folder:

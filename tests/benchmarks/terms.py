@@ -1,4 +1,4 @@
-"""Nanoseconds for one step of a chain with each term, beside ergmx if ERGMKIT_ERGMX_PYTHON names its Python.
+"""Nanoseconds for one step of a chain with each term, beside ergmx (see peers.py).
 
     python tests/benchmarks/terms.py [--nodes 300] [--steps 100000] [WORD ...]
 
@@ -9,16 +9,20 @@ A term that recounted the network would slow down in step with --nodes.
 """
 
 import argparse
-import json
 import math
-import os
-import subprocess
-import sys
-import time
 
 import numpy as np
+import peers
+from measuring import step_nanoseconds
+
+from ergmkit.chains import new_chain
+from ergmkit.model import build_model
+from ergmkit.network import read_network
+from ergmkit.proposals import TieNoTie
+from ergmkit.terms import TERMS
 
 MEAN_DEGREE = 6
+PEER_SECONDS = 600
 NUMBER, LEVEL, DECAY = "('x')", "('g')", "(0.5, fixed=TRUE)"
 ARGUMENTS = {
     "cov": NUMBER,
@@ -46,6 +50,9 @@ SPELT_OUT = {
     **{"altkstar": "(2, fixed=TRUE)", "coincidence": "(levels=1:50)", "m2star": "", "offset": "(triangle)"},
     **{"F": "(~triangle, ~nodematch('g'))", "S": "(~triangle, ~half)", "NodematchFilter": "(~triangle, 'g')"},
     **{"Label": "(~triangle, 'a')", "I": "(~triangle)", "Symmetrize": "(~triangle)"},
+    **{"For": "(~esp(k), k=1:3)", "Offset": "(~triangle, 1e-9)", "Project": "(~nonzero, 1)"},
+    **dict.fromkeys(["Proj1", "Proj2"], "(~nonzero)"),
+    "Parametrize": "(~esp(1:3), 'a', 'rep')",
 }
 VARIANTS = [
     ("nodecov('x'):nodematch('g')", "U"),
@@ -80,17 +87,7 @@ def random_network(kind, n):
     return ties[ties[:, 0] != ties[:, 1]], nodes, marked, math.log(size / pairs)
 
 
-def nanoseconds(run, steps):
-    def seconds(count):
-        start = time.process_time()
-        run(count)
-        return time.process_time() - start
-
-    return 1e9 * (min(seconds(steps + 1) for _ in range(3)) - min(seconds(1) for _ in range(2))) / steps
-
-
 def models(words):
-    from ergmkit.terms import TERMS
 
     found = []
     for name, term in TERMS.items():
@@ -102,20 +99,17 @@ def models(words):
     return [(formula, kind) for formula, kinds in chosen for kind in kinds]
 
 
-def time_ours(formula, kind, n, steps):
-    from ergmkit.chains import new_chain
-    from ergmkit.model import build_model
-    from ergmkit.network import read_network
-    from ergmkit.proposals import TieNoTie
-    from ergmkit.terms import TERMS
+def time_both(formula, kind, n, steps):
+    """ergmx's time is None if it is absent, or refuses the model."""
 
     ties, nodes, marked, intercept = random_network(kind, n)
+    matrices = {"w": 1.0 * (marked | marked.T)} if "'w'" in formula else {}
     network = read_network(
         ties.tolist(),
         nodes={"id": list(range(n)), **nodes},
         directed=kind == "D",
         bipartite="mode" if kind == "B" else None,
-        dyad_covariates={"w": 1.0 * (marked | marked.T)} if "'w'" in formula else {},
+        dyad_covariates=matrices,
     )
     model = build_model(
         network, f"edges + {formula}", TERMS, offset_coef=[1e-9] if "offset" in formula else None
@@ -123,29 +117,12 @@ def time_ours(formula, kind, n, steps):
     params = np.append(intercept, np.full(len(model.names) - 1, 1e-12))
     chain = new_chain(model, np.random.default_rng(1))
     chain.tune(params, TieNoTie().prepare(model)(params[model.free], 1)[0])
-    return nanoseconds(lambda count: chain.run(1, count, lambda: None), steps), len(params)
-
-
-def serve_ergmx():
-    """Answer each line of standard input with a time, or with null if ergmx refuses the model."""
-    import ergmx
-    import igraph
-
-    for line in sys.stdin:
-        formula, kind, n, steps, width = json.loads(line)
-        ties, nodes, marked, intercept = random_network(kind, n)
-        graph = igraph.Graph(n, ties.tolist(), directed=kind == "D", vertex_attrs=nodes)
-        graph["w"] = None if marked is None else 1.0 * (marked | marked.T)
-        arguments = (graph, f"edges + {formula}", [intercept] + [1e-12] * (width - 1))
-        options = {"output": "stats", "interval": 1, "triadic_weight": 0, "seed": 1}
-        options["bipartite"] = "mode" if kind == "B" else None
-        try:
-            found = nanoseconds(
-                lambda count, a=arguments, o=options: ergmx.simulate(*a, burnin=count, **o), steps
-            )
-        except Exception:
-            found = None
-        print(json.dumps(found), flush=True)
+    ours = step_nanoseconds(lambda count: chain.run(1, count, lambda: None), steps)
+    if "ergmx" not in peers.available():
+        return ours, None
+    job = {"formula": model.formula, "coef": params.tolist(), "steps": steps, "seed": 1}
+    job["matrices"] = {name: matrix.tolist() for name, matrix in matrices.items()}
+    return ours, peers.run("ergmx", network, PEER_SECONDS, task="step", **job).get("nanoseconds")
 
 
 def main():
@@ -156,31 +133,18 @@ def main():
     parser.add_argument("--nodes", type=int, default=300)
     parser.add_argument("--steps", type=int, default=100_000)
     options = parser.parse_args()
-    python, pipes = (
-        os.environ.get("ERGMKIT_ERGMX_PYTHON"),
-        {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE},
-    )
-    peer = python and subprocess.Popen(
-        [python, "-Wignore", __file__, "--serve"], text=True, bufsize=1, **pipes
-    )
     print(f"{'Term':<44}{'Net':>4}{'ergmkit':>9}{'ergmx':>9}{'Ratio':>7}")
     ratios = []
     for formula, kind in models(options.words):
         if options.nodes > 2000 and ("'w'" in formula or "coincidence" in formula):
             continue
-        ours, width = time_ours(formula, kind, options.nodes, options.steps)
-        theirs = None
-        if peer:
-            print(json.dumps([formula, kind, options.nodes, options.steps, width]), file=peer.stdin)
-            theirs = json.loads(peer.stdout.readline())
+        ours, theirs = time_both(formula, kind, options.nodes, options.steps)
         ratios += [theirs / ours] if theirs else []
         beside = f"{theirs:9.0f}{ratios[-1]:7.1f}" if theirs else f"{'-':>9}"
         print(f"{formula:<44}{kind:>4}{ours:9.0f}{beside}", flush=True)
-    if peer:
-        peer.communicate()
     if ratios:
         print(f"Ratio over {len(ratios)} models: least {min(ratios):.1f}, median {np.median(ratios):.1f}")
 
 
 if __name__ == "__main__":
-    serve_ergmx() if sys.argv[1:] == ["--serve"] else main()
+    main()
