@@ -17,6 +17,7 @@ from ergmkit.contracts import Estimate, Estimator, NoEstimate, Status
 from ergmkit.curved import DecaySearch, holding_decays, jacobian
 from ergmkit.enumeration import exact_loglik, is_quick
 from ergmkit.errors import InputError
+from ergmkit.estimators.exact import Exact
 from ergmkit.model import Model
 from ergmkit.problem import Problem
 from ergmkit.sample import Sample
@@ -67,6 +68,13 @@ def estimate(problem: Problem, estimator: Estimator) -> Outcome:
     problem.work.report(stage="checking the model", params=None)
     try:
         problem = _with_data(problem)
+        simulates = estimator.maximises_likelihood and not estimator.exhaustive
+        if simulates and problem.model.quota and is_quick(problem.model):
+            # The ties that fixed totals put at unobserved pairs can make or unmake a boundary.
+            exact = estimate(problem, Exact())
+            if exact.status != "converged":
+                return exact
+            return _fit_checked(problem.model, _examine(problem, limits=False), estimator)
         examined = _examine(problem, not estimator.always_finite)
         if estimator.exhaustive and (examined.obstacle or examined.pins.any()):
             unlimited = _fit_checked(problem.model, _examine(problem, limits=False), estimator)

@@ -74,10 +74,11 @@ class Moves(NamedTuple):
 
 class Evidence:
     def __init__(self, problem: Problem) -> None:
+        self._whole: Problem | None = None
         if problem.model.quota and problem.model.conserved:
             # A term that varies only at unobserved pairs has nothing to be estimated from.
             seen = attrs.evolve(problem.model.without_quota(), space=problem.model.observed_space)
-            problem = attrs.evolve(problem, model=seen)
+            self._whole, problem = problem, attrs.evolve(problem, model=seen)
         self.problem, self.model = problem, problem.model
         self.has_toggles = not self.model.conserved and problem.targets is None
         """Toggles leave a sample space that conserves ties, and do not start from target statistics."""
@@ -140,6 +141,8 @@ class Evidence:
         if self.is_complete_for(direction):
             return False
         found = self.explorer.beyond(direction, briefly)
+        if not len(found) and self._whole and (self.networks @ direction).any():
+            found = Explorer(self._whole).beyond(direction, briefly)
         self._keep(found)
         return bool(len(found))
 

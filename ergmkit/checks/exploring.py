@@ -52,10 +52,12 @@ class Explorer:
     def farthest(self, direction: FloatArray) -> tuple[IntArray, FloatArray]:
         """The ties and statistics of the farthest network that a short search finds along `direction`."""
         edges, best = self.model.network.edges, np.zeros(len(direction))
+        # The network itself does not count if its unobserved pairs must hold some ties.
+        height = -math.inf if self.model.quota else 0.0
         for _ in self._climb(direction, STEPS_FOR_A_SEARCH // 8):
             gap = self._here()
-            if len(gap) and gap[0] @ direction > best @ direction:
-                edges, best = edges_of(self.chain), gap[0]
+            if len(gap) and gap[0] @ direction > height:
+                edges, best, height = edges_of(self.chain), gap[0], gap[0] @ direction
         return edges, best
 
     def around(self, params: FloatArray) -> FloatArray:

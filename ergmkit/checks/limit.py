@@ -50,7 +50,7 @@ def declared_bounds(model: Model) -> tuple[FloatArray, FloatArray]:
 def short_of_bounds(model: Model) -> BoolArray:
     """The statistics with an infinite coefficient that are not at the declared bound on its side."""
     lower, upper = declared_bounds(model)
-    return np.isinf(model.fixed) & (model.observed != np.where(model.fixed > 0, upper, lower))
+    return np.asarray(np.isinf(model.fixed) & (model.observed != np.where(model.fixed > 0, upper, lower)))
 
 
 def freed(model: Model, columns: BoolArray) -> Model:

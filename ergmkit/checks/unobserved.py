@@ -12,7 +12,7 @@ import math
 import attrs
 import numpy as np
 
-from ergmkit.arrays import BoolArray, FloatArray
+from ergmkit.arrays import BoolArray, FloatArray, IntArray
 from ergmkit.checks.examination import Examination, examine
 from ergmkit.contracts import Estimate
 from ergmkit.model import Model
@@ -87,7 +87,7 @@ def hidden_boundary(examined: Examination, model: Model, found: Estimate) -> Exa
         for statistics, edges in zip(ends, sampler.save(), strict=True):
             key = tuple(statistics.astype(np.float32))
             if key not in verdicts:
-                verdicts[key] = examine(problem.derive(model=examined.problem.model.with_edges(edges)))
+                verdicts[key] = examine(problem.derive(model=_filled(examined.problem.model, edges)))
             if not verdicts[key].obstacle and not verdicts[key].pins.any():
                 return None
     pins = np.array([verdict.pins for verdict in verdicts.values()])
@@ -97,6 +97,14 @@ def hidden_boundary(examined: Examination, model: Model, found: Estimate) -> Exa
         return examined.with_pins(shared)
     preamble = "The fit fills in the unobserved pairs so as to put the network at an extreme."
     return attrs.evolve(examined, obstacle=f"{obstacles[0]} {preamble}") if obstacles else None
+
+
+def _filled(model: Model, edges: IntArray) -> Model:
+    """Totals hold over the observed pairs alone, so under them the others must stay marked."""
+    filled = model.with_edges(edges)
+    if not model.quota:
+        return filled
+    return attrs.evolve(model, network=attrs.evolve(filled.network, missing=model.network.missing))
 
 
 def _is_vague(problem: Problem, found: Estimate) -> bool:

@@ -48,7 +48,7 @@ def expected_ties(
                 np.bincount(of[:, ends].ravel(), minlength=network.n_nodes) for of in (ties, seen)
             )
             chances *= ((degrees + 1) / (room * len(ties) / len(seen) + 1))[pairs[:, end]]
-    return round(chances.clip(max=1).sum())
+    return round(float(chances.clip(max=1).sum()))
 
 
 def attainable_ties(state: State, walls: FloatArray, unobserved: PairSpace, wanted: int) -> int:

@@ -265,7 +265,9 @@ class DecaySearch:
         """A coefficient that grows as its decay falls makes each shift a steady share of what is left."""
         room, creeping = self.decays - self.lowest, self.moving.copy()
         creeping[self.moving] = scoring.shifts < -room[self.moving] / 4
-        self._admissible(np.where(creeping & (room < INSIDE / 2), self.lowest, self.decays), scoring)
+        decays = self.decays.copy()
+        np.copyto(decays, self.lowest, where=creeping & (room < INSIDE / 2))
+        self._admissible(decays, scoring)
 
     def _check_running_off(self, scoring: Scoring, shifts: FloatArray) -> None:
         observed = np.abs(self.model.observed)

@@ -24,7 +24,7 @@ Columns = list[tuple[str, FloatArray]]
 @attrs.frozen
 class Nonzero:
     def of(self, values: IntArray) -> Columns:
-        return [("nonzero", 1.0 * (values > 0))]
+        return [("nonzero", (values > 0).astype(float))]
 
 
 @attrs.frozen

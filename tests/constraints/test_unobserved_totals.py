@@ -68,3 +68,20 @@ def test_a_forbidden_unobserved_pair_holds_no_tie():
     network = small_network(6, [(0, 2), (2, 4), (1, 3), (3, 5)], missing=[(0, 1), (2, 3), (4, 5), (0, 3)])
     formula = "triangle + offset(absdiff('colour'))"
     assert model_of(network, formula, constraints="edges", offset_coef=[-np.inf]).quota[0].empty == 0
+
+
+def test_a_boundary_that_only_the_unobserved_ties_reach():
+    network = small_network(5, [(0, 2), (1, 3), (1, 4), (2, 3), (2, 4), (3, 4)], missing=[(0, 1)])
+    fit, exact = (
+        ek.fit(network, "cycle(4)", constraints="edges", estimator=name, seed=1, time_limit=20)
+        for name in ("mcmle", "exact")
+    )
+    assert fit.params[0] == exact.params[0] == np.inf
+    assert fit.loglik == pytest.approx(exact.loglik)
+
+
+def test_a_pinned_statistic_counts_the_unobserved_ties():
+    network = small_network(5, [(0, 1), (1, 3), (2, 3), (2, 4)], missing=[(0, 3), (0, 4)])
+    fit = ek.fit(network, "kstar(2)", constraints="edges", seed=1)
+    assert fit.status == "boundary"
+    assert np.isfinite(fit.loglik)
