@@ -34,8 +34,7 @@ def model_of(network, formula, **options):
 
 def listed(model, keep=lambda edges: True):
     """The statistics of each network on the model's free pairs that `keep` accepts."""
-    pairs, edges = model.space.pairs(), model.network.edges
-    fixed = edges[~model.space.contains(edges)]
+    pairs, fixed = model.space.pairs(), model.fixed_ties
     networks = (
         np.vstack([fixed, pairs[list(on)]]) for on in itertools.product([False, True], repeat=len(pairs))
     )

@@ -2,31 +2,30 @@
 
 import numpy as np
 from scipy.optimize import linprog
+from small_models import model_of
 
 import ergmkit as ek
 from ergmkit.estimation import check_model
-from ergmkit.model import build_model
 from ergmkit.network.network import Attribute, Network, tidy_pairs
 from ergmkit.problem import Problem
 from ergmkit.proposals import Auto as AutoProposal
 from ergmkit.starts import Auto
-from ergmkit.terms import ergmkit_terms
 
 PATH = [(0, 1), (1, 2), (2, 3), (3, 4), (4, 5)]
 
 
-def network(n, edges, directed=False, missing=(), **columns):
+def network(n, edges, directed=False, missing=(), n_mode1=None, **columns):
     attributes = {
         key: Attribute(np.array(list(values)), np.zeros(n, bool)) for key, values in columns.items()
     }
     ids = [f"v{node}" for node in range(n)]
     return Network(
-        ids, tidy_pairs(edges, directed), directed, None, attributes, missing=tidy_pairs(missing, directed)
+        ids, tidy_pairs(edges, directed), directed, n_mode1, attributes, missing=tidy_pairs(missing, directed)
     )
 
 
 def problem(net, formula, seed=1, constraints=None, offset_coef=None, **others):
-    model = build_model(net, formula, ergmkit_terms(), constraints=constraints, offset_coef=offset_coef)
+    model = model_of(net, formula, constraints=constraints, offset_coef=offset_coef)
     return Problem(model, Auto(), AutoProposal(), seed=seed, **others)
 
 

@@ -4,21 +4,16 @@ import networkx as nx
 import numpy as np
 import pytest
 from cases import case_network, load_cases
+from tiny import network
 
 import ergmkit as ek
 from ergmkit.diagnostics import census
 from ergmkit.diagnostics.census import TRIADS, Census
 from ergmkit.diagnostics.gof import goodness_of_fit
-from ergmkit.network import Network
-from ergmkit.network.network import tidy_pairs
 from ergmkit.results import FitOptions, ModelOptions
 
 KINDS = ("degree", "esp", "dsp", "distance", "triadcensus")
 SAMPSON = "edges + mutual + nodematch('group') + gwesp(0.5, fixed=TRUE)"
-
-
-def network(n, ties, directed=False, **others):
-    return Network([str(node) for node in range(n)], tidy_pairs(ties, directed), directed, **others)
 
 
 def tables(net):
@@ -115,7 +110,7 @@ def test_the_level_is_five_per_cent():
 
 def test_unobserved_pairs_are_imputed():
     pairs = np.random.default_rng(1).permutation(list(itertools.combinations(range(40), 2)))
-    gof = ek.fit(network(40, pairs[:100], missing=tidy_pairs(pairs[400:], False)), "edges", seed=1).gof()
+    gof = ek.fit(network(40, pairs[:100], missing=pairs[400:]), "edges", seed=1).gof()
     assert gof.features["model"].observed[0] == pytest.approx(100 + 380 / 4, abs=4)
     assert gof.features["esp"].observed.sum() == pytest.approx(gof.features["model"].observed[0])
     assert "imputed" in gof.verdict

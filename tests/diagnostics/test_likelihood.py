@@ -4,23 +4,17 @@ import math
 import numpy as np
 import pytest
 from cases import REFERENCE, case_network, load_cases
+from tiny import network
 
 import ergmkit as ek
 from ergmkit import likelihood
 from ergmkit.likelihood import path, quadrature
-from ergmkit.network import Network
-from ergmkit.network.network import tidy_pairs
 from ergmkit.results import FitOptions, ModelOptions
 
 TIES = [(0, 1), (0, 2), (1, 2), (2, 3), (3, 4), (1, 4), (4, 5)]
 NO_TRIANGLE = [(0, 1), (1, 2), (2, 3), (3, 4), (1, 4), (4, 5)]
 ARCS = [(0, 1), (1, 0), (1, 2), (2, 3), (0, 2)]
 MLE = {case["id"]: case for case in load_cases("mle")}
-
-
-def network(n, ties, directed=False, missing=()):
-    ids = [str(node) for node in range(n)]
-    return Network(ids, tidy_pairs(ties, directed), directed, missing=tidy_pairs(missing, directed))
 
 
 def loglik(net, formula, params, error, seed=0, **options):

@@ -3,12 +3,11 @@
 import networkx as nx
 import numpy as np
 import pytest
+from small_models import model_of
+from tiny import network
 
-import ergmkit as ek
 from ergmkit import pseudolikelihood
-from ergmkit.model import build_model
-from ergmkit.network.network import Attribute, key_pairs
-from ergmkit.registry import default_registry
+from ergmkit.network.network import key_pairs
 from ergmkit.work import Work
 
 UNDIRECTED = "edges + triangle + esp(0:3) + dsp(1:2) + degree(1:3)"
@@ -16,11 +15,7 @@ DIRECTED = "edges + mutual + ttriple + esp(1:2, type='OSP') + esp(1, type='RTP')
 
 
 def model(n, directed, formula, edges=(), **attributes):
-    columns = {name: Attribute(values, np.zeros(n, bool)) for name, values in attributes.items()}
-    network = ek.Network(
-        [str(node) for node in range(n)], np.empty((0, 2), np.int32), directed, None, columns
-    )
-    return build_model(network.with_edges(edges), formula, default_registry().terms)
+    return model_of(network(n, edges, directed, **attributes), formula)
 
 
 def toggles(rng, count):

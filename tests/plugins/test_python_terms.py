@@ -8,20 +8,15 @@ from typing import Literal
 
 import numpy as np
 import pytest
+from small_models import model_of
 
 import ergmkit as ek
 from ergmkit.authoring import functions, kernels
-from ergmkit.model import build_model
-from ergmkit.registry import default_registry
 from ergmkit.replication.shipping import pack, unpack
 from ergmkit.testing import check_term
 
 TYPES = ("OTP", "ITP", "RTP", "OSP", "ISP")
 both_ways = pytest.mark.parametrize("compile", [False, True], ids=["callback", "compiled"])
-
-
-def model_of(network, formula):
-    return build_model(network, formula, default_registry().terms)
 
 
 def random_network(n, directed, density=0.3):
