@@ -24,11 +24,12 @@ class Scale:
         ties = model.free_ties
         pairs = model.space.random_pairs(count, np.random.default_rng(0))
         changes = model.observed_state.changes(np.vstack([ties[:: max(len(ties) // count, 1)], pairs]))
-        self._changes = changes[:, model.free] if len(changes) else np.zeros((1, len(model.free)))
+        self.changes = changes[:, model.free] if len(changes) else np.zeros((1, len(model.free)))
+        """Of the free statistics, at some ties and some random pairs."""
 
     @cached_property
     def matrix(self) -> FloatArray:
-        changes = self._changes
+        changes = self.changes
         squares = (changes**2).mean(0)
         ridge = np.where(squares > 0, RIDGE * changes.var(0) + 1e-10 * squares, 1 / self.n_toggles)
         # A swap adds one tie for each that it removes, so only differences between toggles count.
@@ -43,5 +44,5 @@ class Scale:
     @cached_property
     def whole(self) -> BoolArray:
         """Which statistics take only whole values."""
-        values = np.vstack([self._changes, self.model.observed[self.model.free]])
+        values = np.vstack([self.changes, self.model.observed[self.model.free]])
         return np.asarray((values == np.round(values)).all(0))

@@ -7,11 +7,11 @@ import numpy as np
 
 from ergmkit.arrays import BoolArray, FloatArray
 from ergmkit.checks import wording
-from ergmkit.checks.collinearity import find_relations, well_conditioned
+from ergmkit.checks.collinearity import EXACT, NEAR, find_relations, well_conditioned
 from ergmkit.checks.evidence import Evidence
 from ergmkit.checks.exploring import FEW_PAIRS
 from ergmkit.checks.limit import declared_bounds, in_the_limit
-from ergmkit.checks.recentring import Recentred, basis_of
+from ergmkit.checks.recentring import Recentred, basis_of, centred_on_ties
 from ergmkit.checks.separation import find_face
 from ergmkit.errors import InputError
 from ergmkit.model import Model
@@ -51,7 +51,7 @@ class Examination:
 
 def examine(problem: Problem, limits: bool = True) -> Examination:
     """Raises InputError if no data could estimate the model. Without `limits`, looks only for that."""
-    pins = np.zeros(len(problem.model.names))
+    problem, pins = _centred(problem), np.zeros(len(problem.model.names))
     while len((model := problem.model).free):
         evidence, declared = Evidence(problem), _at_declared_bounds(problem)
         if well_conditioned(evidence.gram()) and (
@@ -142,6 +142,17 @@ def _by_name(model: Model, weights: FloatArray) -> FloatArray:
 def _pinned(problem: Problem, pins: FloatArray) -> Problem:
     fixed = np.where(np.isinf(pins), pins, np.where(np.isnan(pins), 0.0, problem.model.fixed))
     return in_the_limit(problem.derive(model=attrs.evolve(problem.model, fixed=fixed)))
+
+
+def _centred(problem: Problem) -> Problem:
+    """Under a fixed total no `edges` term takes up a covariate's large mean, so the statistic drops it."""
+    model = problem.model
+    if not model.conserved or isinstance(model, Recentred) or not len(model.free):
+        return problem
+    changes, means = problem.scale.changes, np.zeros(len(model.names))
+    mean, varies = changes.mean(0), np.ptp(changes, axis=0) > EXACT * np.abs(changes).max(0)
+    means[model.free] = mean * (varies & (changes.var(0) < NEAR * mean**2) & model.independent[model.free])
+    return problem.derive(model=centred_on_ties(model, means)) if means.any() else problem
 
 
 def _recentred(problem: Problem, free_basis: FloatArray) -> Problem:

@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 from ergmkit.arrays import FloatArray
+from ergmkit.binding import bind_terms
 from ergmkit.model import Model
 from ergmkit.terms.combining import mapped, side_by_side
 
@@ -42,6 +43,18 @@ class Recentred(Model):
 
     def with_decays(self, decays: Sequence[float]) -> Model:
         return Recentred.of(Model.with_decays(self, decays), self.basis)
+
+
+def centred_on_ties(model: Model, means: FloatArray) -> Recentred:
+    """Each tie counts `means` less, and `empty` makes up for it: the same statistics under a fixed total."""
+    (edges,) = bind_terms("edges", model.network, model.catalog)
+    terms, ends = [], np.cumsum([len(term.names) for term in model.terms])
+    for term, mean in zip(model.terms, np.split(means, ends[:-1]), strict=True):
+        if mean.any():
+            mixed = mapped(side_by_side([term, edges]), np.vstack([np.eye(len(mean)), -mean]), term.names)
+            term = attrs.evolve(term, kernel=mixed.kernel, empty=mixed.empty + mean * model.network.n_edges)
+        terms.append(term)
+    return Recentred.of(attrs.evolve(model, terms=tuple(terms)), np.eye(len(means)))
 
 
 def _times(matrix: FloatArray, coefficients: FloatArray) -> FloatArray:

@@ -49,3 +49,16 @@ def test_a_given_start_is_in_the_formulas_own_coefficients():
     again = fit(NET, formula, seed=2, start=first.params)
     assert again.details["route"] == "the given start"
     assert (np.abs(again.params - first.params) < 0.3 * first.bse).all()
+
+
+@pytest.mark.parametrize("estimator", ["mple", "firth-mple", "firth", "mcmle"])
+@pytest.mark.parametrize("mean", [1e6, 1e10])
+def test_a_large_mean_does_not_matter_under_a_fixed_total(mean, estimator):
+    formula, options = (
+        "nodecov('x') + gwesp(0.5, fixed=TRUE)",
+        {"constraints": "edges", "estimator": estimator},
+    )
+    plain, moved = (fit(network(24, EDGES, x=x), formula, **options) for x in (X, X + mean))
+    assert moved.status == "converged"
+    assert (np.abs(moved.params - plain.params) < (1e-3 if "mple" in estimator else 0.3) * plain.bse).all()
+    assert moved.bse == pytest.approx(plain.bse, rel=0.2)
