@@ -18,7 +18,7 @@ from ergmkit.errors import FitError, InputError, listing
 from ergmkit.model import Model
 from ergmkit.model import statistics as count_statistics
 from ergmkit.network import as_network
-from ergmkit.options import build, check_keys, check_value, options_of
+from ergmkit.options import build, check_keys, check_value, checked_count, options_of
 from ergmkit.presentation import Table
 from ergmkit.problem import Problem
 from ergmkit.registry import default_registry, preload
@@ -28,7 +28,7 @@ from ergmkit.results.data import read_network
 from ergmkit.results.fitting import add_loglik, target_statistics
 from ergmkit.results.means import MeanValues, mean_values_at
 from ergmkit.results.progress import Listener, listening
-from ergmkit.results.settings import by_coefficient, checked_count, checked_seed
+from ergmkit.results.settings import by_coefficient, checked_seed
 from ergmkit.results.simulation import draw
 from ergmkit.results.summary import models_table
 from ergmkit.workers import Workers

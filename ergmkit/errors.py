@@ -10,6 +10,8 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from ergmkit.results import Fit
 
 
@@ -35,6 +37,17 @@ def located(place: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{place}: {error}") from error.__cause__
+
+
+@contextmanager
+def file_errors(action: str, path: Path) -> Iterator[None]:
+    """Report what the system refuses as bad input."""
+    if "\0" in str(path):
+        raise InputError(f"cannot {action} {str(path)!r}: a path cannot hold a null character.")
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot {action} {path}: {error.strerror or error}.") from None
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -126,6 +126,19 @@ def positive(record: object, field: attrs.Attribute[Any], value: float | None) -
         raise InputError(f"{field.name} must be above 0, not {value}.")
 
 
+def checked_count(key: str, value: Any, least: int = 1) -> int:
+    """`value` as a whole number from `least` up."""
+    whole: int = check_value(key, value, int)
+    if whole < least:
+        raise InputError(f"{key} must be {least} or more, not {whole}.")
+    return whole
+
+
+def at_least(least: int) -> Callable[[object, attrs.Attribute[Any], int | None], object]:
+    """An attrs validator for an optional count."""
+    return lambda record, field, value: value is None or checked_count(field.name, value, least)
+
+
 def _resolved(annotation: Any, names: dict[str, Any]) -> Any:
     """The type behind an annotation; Any if it names what only a type checker imports."""
     if annotation is inspect.Parameter.empty:

@@ -12,30 +12,12 @@ import numpy as np
 from ergmkit.arrays import FloatArray, IntArray
 from ergmkit.diagnostics.counting import RankedGraph
 from ergmkit.network import Network
+from ergmkit.terms.triads import TRIADS, UNDIRECTED_TRIADS
 
 MOST_SEARCH_STEPS = 100_000_000
 """Past this many nodes times nodes plus arcs, geodesics are measured from a sample of nodes."""
 SAMPLED_SOURCES = 256
-TRIADS = {
-    "003": "",
-    "012": "ij",
-    "102": "ij ji",
-    "021D": "ij ik",
-    "021U": "ji ki",
-    "021C": "ij jk",
-    "111D": "ij ji ki",
-    "111U": "ij ji ik",
-    "030T": "ij jk ik",
-    "030C": "ij jk ki",
-    "201": "ij ji ik ki",
-    "120D": "ij ik jk kj",
-    "120U": "ji ki jk kj",
-    "120C": "ij jk ik ki",
-    "210": "ij jk kj ik ki",
-    "300": "ij ji ik ki jk kj",
-}
-"""Davis and Leinhardt's types, each with the arcs of one example."""
-UNDIRECTED_TRIADS = [list(TRIADS).index(name) for name in ("003", "102", "201", "300")]
+UNDIRECTED_COLUMNS = [list(TRIADS).index(name) for name in UNDIRECTED_TRIADS.values()]
 
 
 class Census:
@@ -96,7 +78,7 @@ class Census:
             [[float(math.comb(n, 3))], dyads * (n - 2), wedges.ravel(), triangles.ravel()]
         )
         census = counts @ _triad_shares()
-        return np.asarray(census if self.network.directed else census[UNDIRECTED_TRIADS])
+        return np.asarray(census if self.network.directed else census[UNDIRECTED_COLUMNS])
 
 
 @cache
@@ -105,7 +87,7 @@ def _triad_shares() -> FloatArray:
     types = np.zeros((4, 4, 4, len(TRIADS)))
     for number, example in enumerate(TRIADS.values()):
         arcs = example.split()
-        for nodes in itertools.permutations("ijk"):
+        for nodes in itertools.permutations("abc"):
             states = [(a + b in arcs) + 2 * (b + a in arcs) for a, b in itertools.combinations(nodes, 2)]
             types[(*states, number)] = 1
     types[1:] -= types[:1]

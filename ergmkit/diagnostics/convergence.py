@@ -11,10 +11,9 @@ import numpy as np
 
 from ergmkit.arrays import FloatArray
 from ergmkit.diagnostics.drawing import RAN_AWAY, imputer
-from ergmkit.errors import InputError
 from ergmkit.limits import MAX_MATRIX_CELLS, check_limit
 from ergmkit.numerics import autocorrelation
-from ergmkit.options import check_value
+from ergmkit.options import checked_count
 from ergmkit.presentation import COLOURS, INK, Displayed, Formatted, Table, literal, new_figure
 from ergmkit.problem import Problem
 from ergmkit.sample import Sample
@@ -33,8 +32,7 @@ MOST_DRAWN, MOST_POINTS = 12, 500
 
 def diagnose(problem: Problem, params: FloatArray, effective_size: int, is_mle: bool) -> Diagnostics:
     """Fresh chains at `params`, half from the observed network and half from an annealed one."""
-    if check_value("effective_size", effective_size, int) < SMALLEST_SIZE:
-        raise InputError(f"effective_size must be {SMALLEST_SIZE} or more, not {effective_size}.")
+    checked_count("effective_size", effective_size, SMALLEST_SIZE)
     check_limit(effective_size * DRAWS_PER_EFFECTIVE * len(params), MAX_MATRIX_CELLS, "statistics drawn")
     problem.work.report(stage="diagnostics")
     nothing = Diagnostics([], np.empty(0), np.empty((0, 0, 0)), 0, 0.0, is_mle, effective_size)

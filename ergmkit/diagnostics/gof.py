@@ -11,7 +11,7 @@ import numpy as np
 from ergmkit.arrays import FloatArray, IntArray
 from ergmkit.binding import bind_terms
 from ergmkit.diagnostics import envelope
-from ergmkit.diagnostics.census import TRIADS, Census
+from ergmkit.diagnostics.census import Census
 from ergmkit.diagnostics.drawing import RAN_AWAY, imputer, measurements
 from ergmkit.diagnostics.gof_result import Feature, GoodnessOfFit
 from ergmkit.errors import InputError, located
@@ -23,6 +23,7 @@ from ergmkit.problem import Problem
 from ergmkit.results.fit import Kind
 from ergmkit.sampler import N_CHAINS, Runaway
 from ergmkit.sampling import settled
+from ergmkit.terms.triads import TRIADS
 
 Tables = dict[str, FloatArray]
 

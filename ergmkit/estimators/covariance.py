@@ -19,6 +19,7 @@ from ergmkit.errors import InputError
 from ergmkit.estimators.interactions import interaction_sandwich
 from ergmkit.numerics.logistic import Sums, fit_logistic
 from ergmkit.numerics.metric import Metric
+from ergmkit.options import at_least
 from ergmkit.problem import Problem
 from ergmkit.pseudolikelihood import Design
 from ergmkit.replication import Record, replicate
@@ -60,13 +61,8 @@ class PseudoEstimator(Estimator):
     """The options and covariances that pseudo-likelihood estimators share."""
 
     covariance: Literal["sandwich", "naive", "bootstrap"] = "sandwich"
-    draws: int | None = attrs.field(default=None)
+    draws: int | None = attrs.field(default=None, validator=at_least(10))
     """Networks to simulate. By default, enough for standard errors with a relative error of `precision`."""
-
-    @draws.validator
-    def _enough(self, field: object, value: int | None) -> None:
-        if value is not None and value < 10:
-            raise InputError(f"draws must be 10 or more, not {value}.")
 
     @abstractmethod
     def naive(self, problem: Problem) -> Estimate:

@@ -12,6 +12,7 @@ from ergmkit.contracts import Estimate, Estimator
 from ergmkit.errors import InputError
 from ergmkit.estimators.covariance import Untrustworthy, pilot, refuse_fixed_degrees
 from ergmkit.estimators.mple import logistic_estimate
+from ergmkit.options import at_least
 from ergmkit.problem import Problem
 from ergmkit.replication.cloud import Schedule, mple_cloud
 from ergmkit.sampler import Runaway
@@ -24,14 +25,9 @@ MOST_DISTANCE = 1.0
 class RaoBlackwellMple(Estimator):
     """The mean MPLE of networks annealed to the observed statistics, which are no uniform sample."""
 
-    replicates: int | None = attrs.field(default=None)
+    replicates: int | None = attrs.field(default=None, validator=at_least(2))
     """By default 1 / precision^2, as annealed MPLEs spread by less than a standard error."""
     origin: Origin = "erdos-renyi"
-
-    @replicates.validator
-    def _enough(self, field: object, value: int | None) -> None:
-        if value is not None and value < 2:
-            raise InputError(f"replicates must be 2 or more, not {value}.")
 
     def fit(self, problem: Problem) -> Estimate:
         if problem.is_logistic:

@@ -12,7 +12,7 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from ergmkit.errors import InputError
+from ergmkit.errors import InputError, file_errors
 from ergmkit.network.cells import FORMULA_STARTS, is_number, text_of
 from ergmkit.network.draft import UNOBSERVED
 from ergmkit.network.export import named_pairs, node_columns, node_table
@@ -42,14 +42,13 @@ def write(network: Network, path: str | os.PathLike[str], overwrite: bool) -> li
     target = Path(path)
     contents = to_files(network, target.stem, target.suffix.lower().removeprefix("."))
     files = {target.with_name(name): content for name, content in contents.items()}
-    try:
-        for file in files:
+    for file in files:
+        with file_errors("write", file):
             if file.exists() and not overwrite:
                 raise InputError(f"{file} exists. Choose another name, or pass overwrite=True.")
-        for file, content in files.items():
+    for file, content in files.items():
+        with file_errors("write", file):
             file.write_bytes(content)
-    except OSError as error:
-        raise InputError(f"cannot write {error.filename or target}: {error.strerror}.") from None
     return list(files)
 
 

@@ -40,11 +40,6 @@ class Rows(NamedTuple):
         """These rows' part in the gradient of log|I| / 2, given the `inverse` of the whole information I."""
         return jeffreys_gradient(self.starts, self.columns, self.values, self.totals, params, inverse)
 
-    def dense(self, width: int) -> FloatArray:
-        matrix = np.zeros((len(self.ties), width))
-        matrix[np.repeat(np.arange(len(self.ties)), np.diff(self.starts)), self.columns] = self.values
-        return matrix
-
 
 @attrs.frozen(eq=False)
 class LogisticFit:

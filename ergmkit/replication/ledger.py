@@ -19,7 +19,7 @@ import attrs
 import numpy as np
 
 from ergmkit import __version__
-from ergmkit.errors import InputError
+from ergmkit.errors import file_errors
 from ergmkit.model import Model
 from ergmkit.network import Network, network_hash
 from ergmkit.replication.shipping import ModelRecipe
@@ -89,11 +89,9 @@ class Ledger:
     @contextmanager
     def _errors(self) -> Iterator[None]:
         assert self.path
-        try:
+        with file_errors("keep replicates in", self.path):
             self.path.parent.mkdir(parents=True, exist_ok=True)
             yield
-        except OSError as error:
-            raise InputError(f"cannot keep replicates in {self.path}: {error.strerror or error}.") from None
 
 
 def fingerprint(value: object) -> str:

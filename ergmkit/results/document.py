@@ -15,8 +15,8 @@ import numpy as np
 
 from ergmkit import __version__
 from ergmkit.arrays import FloatArray
-from ergmkit.errors import InputError
-from ergmkit.results.files import file_errors, write_atomically
+from ergmkit.errors import InputError, file_errors
+from ergmkit.results.files import write_atomically
 
 FORMAT = 1
 HEADER = {"format": FORMAT, "ergmkit": __version__}

@@ -7,24 +7,13 @@ import json
 import os
 import re
 import secrets
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
-from ergmkit.errors import InputError
+from ergmkit.errors import InputError, file_errors
 
 MANIFEST = ".ergmkit-files.json"
-
-
-@contextmanager
-def file_errors(action: str, path: Path) -> Iterator[None]:
-    """Report what the system refuses as bad input."""
-    if "\0" in str(path):
-        raise InputError(f"cannot {action} {str(path)!r}: a path cannot hold a null character.")
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"cannot {action} {path}: {error.strerror or error}.") from None
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -18,7 +18,7 @@ from ergmkit.contracts import Status
 from ergmkit.errors import FitError, InputError
 from ergmkit.model import Model
 from ergmkit.network import Network, network_to_document
-from ergmkit.options import check_value
+from ergmkit.options import check_value, checked_count
 from ergmkit.presentation import Table
 from ergmkit.problem import Problem
 from ergmkit.registry import default_registry
@@ -26,12 +26,7 @@ from ergmkit.results import summary
 from ergmkit.results.document import floats, plain, save_document
 from ergmkit.results.means import MeanValues, mean_values_at
 from ergmkit.results.progress import Listener, listening
-from ergmkit.results.settings import (
-    FitOptions,
-    ModelOptions,
-    checked_count,
-    checked_seed,
-)
+from ergmkit.results.settings import FitOptions, ModelOptions, checked_seed
 from ergmkit.results.simulation import draw
 
 if TYPE_CHECKING:

@@ -15,7 +15,7 @@ from ergmkit.formula import formula_text
 from ergmkit.limits import FINEST_PRECISION
 from ergmkit.model import Model, build_model
 from ergmkit.network import Network
-from ergmkit.options import check_keys, check_value, positive
+from ergmkit.options import check_keys, check_value, checked_count, positive
 from ergmkit.problem import Problem
 from ergmkit.registry import default_registry
 from ergmkit.starts.given import Given
@@ -123,19 +123,7 @@ def _start(choice: Any) -> Start:
 
 def checked_seed(seed: int | None) -> int:
     """The user's seed, or a fresh one that is short enough to type in again."""
-    if seed is None:
-        return secrets.randbits(31)
-    whole: int = check_value("seed", seed, int)
-    if whole < 0:
-        raise InputError(f"seed must be 0 or more, not {whole}.")
-    return whole
-
-
-def checked_count(key: str, value: int) -> int:
-    whole: int = check_value(key, value, int)
-    if whole < 1:
-        raise InputError(f"{key} must be 1 or more, not {whole}.")
-    return whole
+    return secrets.randbits(31) if seed is None else checked_count("seed", seed, 0)
 
 
 def by_coefficient(key: str, values: Any, model: Model, offsets: FloatArray) -> FloatArray:

@@ -12,6 +12,7 @@ import attrs
 from ergmkit.errors import FitError, InputError
 from ergmkit.model import Model
 from ergmkit.network import Network
+from ergmkit.options import checked_count
 from ergmkit.report import open_folder, write_results
 from ergmkit.results import ModelResults, Results, fit_model
 from ergmkit.results.checking import Check, check_models
@@ -19,7 +20,7 @@ from ergmkit.results.data import read_network
 from ergmkit.results.files import file_stems
 from ergmkit.results.fitting import add_loglik, check_start, target_statistics
 from ergmkit.results.progress import Listener, listening
-from ergmkit.results.settings import checked_count, checked_seed
+from ergmkit.results.settings import checked_seed
 from ergmkit.spec.records import Spec, read_spec
 from ergmkit.spec.steps import STEPS, Job
 from ergmkit.workers import Workers
@@ -37,9 +38,9 @@ def run(
 
     Files under `out` are written even when a model has no usable estimate, which then raises FitError.
     """
-    session = Run(spec, out, seed=seed, threads=threads, progress=progress)
-    results = session.compute()
-    session.write()
+    job = Run(spec, out, seed=seed, threads=threads, progress=progress)
+    results = job.compute()
+    job.write()
     for fit in results.fits.values():
         if not fit.usable:
             raise FitError(fit)

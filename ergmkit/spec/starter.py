@@ -13,7 +13,7 @@ import numpy as np
 import tomli
 
 from ergmkit.arrays import BoolArray
-from ergmkit.errors import InputError, listing
+from ergmkit.errors import InputError, file_errors, listing
 from ergmkit.network import PATH_KEYS, Attribute, Network, read_network
 from ergmkit.network.cells import levels_of, text_of
 from ergmkit.network.grid import plain_name
@@ -22,7 +22,6 @@ from ergmkit.network.reading import Unsettled, read_bytes, suffix_of
 from ergmkit.network.sources import NODE_SHEETS, WORKBOOKS
 from ergmkit.network.workbooks import sheet_names
 from ergmkit.options import checked
-from ergmkit.results.files import file_errors
 
 MOST_TERMS = 4
 MOST_LEVELS = 12

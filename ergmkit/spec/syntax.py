@@ -8,9 +8,8 @@ from typing import Any
 
 import tomli
 
-from ergmkit.errors import InputError
+from ergmkit.errors import InputError, file_errors
 from ergmkit.limits import MAX_SPEC_BYTES, check_limit
-from ergmkit.results.files import file_errors
 
 _QUOTED_FILE = re.compile(r'(=[ \t]*")([^"\n]{1,4096}\.[A-Za-z]\w{0,7} *)(?=")')
 _QUOTED_PATH = re.compile(r'(\b(?:file|nodes|missing)[ \t]*=[ \t]*")([^"\n]{1,4096})(?=")')

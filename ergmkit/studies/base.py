@@ -17,6 +17,7 @@ from ergmkit.errors import InputError, located
 from ergmkit.estimation import Outcome, estimate
 from ergmkit.limits import MAX_REPLICATES, check_limit
 from ergmkit.model import Model
+from ergmkit.options import checked_count
 from ergmkit.presentation import Formatted, Section, Table, literal, new_figure
 from ergmkit.problem import Problem
 from ergmkit.registry import default_registry
@@ -89,9 +90,7 @@ class Study(ABC):
 
 def a_count(record: object, field: attrs.Attribute[Any], value: int) -> None:
     """An attrs validator for a number of replicates."""
-    if value < 2:
-        raise InputError(f"{field.name} must be 2 or more, not {value}.")
-    check_limit(value, MAX_REPLICATES, field.name)
+    check_limit(checked_count(field.name, value, 2), MAX_REPLICATES, field.name)
 
 
 def valid_choices(record: object, field: attrs.Attribute[Any], value: Choices | None) -> None:

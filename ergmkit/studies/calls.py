@@ -11,12 +11,12 @@ from typing import Any
 from ergmkit.api import Formula
 from ergmkit.errors import FitError
 from ergmkit.network import as_network
-from ergmkit.options import build, check_keys, checked, options_of
+from ergmkit.options import build, check_keys, checked, checked_count, options_of
 from ergmkit.report import open_folder, write_results
 from ergmkit.results import FitOptions, ModelOptions, ModelResults, Results, fit_model
 from ergmkit.results.data import read_network
 from ergmkit.results.progress import Listener, listening
-from ergmkit.results.settings import checked_count, checked_seed
+from ergmkit.results.settings import checked_seed
 from ergmkit.studies import KEYS, Setting, study_of, table_of
 from ergmkit.workers import Workers
 

@@ -21,7 +21,7 @@ from ergmkit.terms.kernels import paths
 from ergmkit.terms.weights import Table
 
 # The types of Davis and Leinhardt (1972), each with the ties of one example on the nodes a, b and c.
-DIRECTED = {
+TRIADS = {
     "003": "",
     "012": "ab",
     "102": "ab ba",
@@ -39,7 +39,7 @@ DIRECTED = {
     "210": "ab bc cb ac ca",
     "300": "ab ba bc cb ac ca",
 }
-UNDIRECTED = {"0": "003", "1": "102", "2": "201", "3": "300"}
+UNDIRECTED_TRIADS = {"0": "003", "1": "102", "2": "201", "3": "300"}
 BITS = {"bc": 1, "cb": 2, "ac": 4, "ca": 8, "ba": 16, "ab": 32}
 """A triad as a number. The low five bits are a row of `paths.Triads` for the tie a -> b."""
 
@@ -47,8 +47,8 @@ BITS = {"bc": 1, "cb": 2, "ac": 4, "ca": 8, "ba": 16, "ab": 32}
 @functools.cache
 def _types() -> FloatArray:
     """For each of the 64 triads, a row that marks its type."""
-    marks = np.zeros((64, len(DIRECTED)))
-    for column, ties in enumerate(DIRECTED.values()):
+    marks = np.zeros((64, len(TRIADS)))
+    for column, ties in enumerate(TRIADS.values()):
         for order in itertools.permutations("abc"):
             renamed = ties.translate(str.maketrans("abc", "".join(order)))
             marks[sum(BITS[tie] for tie in renamed.split()), column] = 1
@@ -58,7 +58,7 @@ def _types() -> FloatArray:
 def triad_sums(context: Context, names: Sequence[str], groups: Sequence[Sequence[str]]) -> BoundTerm:
     """A statistic for each group of directed types. An undirected tie counts as a mutual pair."""
     directed, triples = context.network.directed, float(math.comb(context.network.n_nodes, 3))
-    counted = _types() @ np.array([[kind in group for group in groups] for kind in DIRECTED])
+    counted = _types() @ np.array([[kind in group for group in groups] for kind in TRIADS])
     changes = counted[32:] - counted[:32] if directed else counted[48:] - counted[:16]
     by_relations = changes.reshape(-1, 4, 4, len(names))
     only_closed = not (by_relations[:, 0].any() or by_relations[:, :, 0].any())
@@ -96,7 +96,7 @@ class TriadCensus(BuiltIn):
     levels: Levels = attrs.field(default=None, metadata={"help": "The types, by name or by number from 0."})
 
     def declare(self, context: Context) -> BoundTerm:
-        labels = list(DIRECTED if context.network.directed else UNDIRECTED)
+        labels = list(TRIADS if context.network.directed else UNDIRECTED_TRIADS)
         choice = -1 if self.levels is None else self.levels
         items = self.levels if isinstance(self.levels, tuple) else (self.levels,)
         if all(type(item) in (int, float) for item in items):
@@ -107,7 +107,7 @@ class TriadCensus(BuiltIn):
                 )
             choice = tuple(item + 1 for item in items)
         chosen = [labels[place] for place in select(labels, choice, "The census", noun="type")]
-        groups = [[UNDIRECTED.get(kind, kind)] for kind in chosen]
+        groups = [[UNDIRECTED_TRIADS.get(kind, kind)] for kind in chosen]
         return triad_sums(context, [f"triadcensus.{kind}" for kind in chosen], groups)
 
 

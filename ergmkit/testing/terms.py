@@ -15,9 +15,9 @@ from ergmkit.contracts import Term
 from ergmkit.errors import InputError
 from ergmkit.limits import check_limit
 from ergmkit.network import Attribute, DyadCovariate, Network, as_network
-from ergmkit.options import build
+from ergmkit.options import build, checked_count
 from ergmkit.registry import default_registry, is_built_in
-from ergmkit.results.settings import checked_count, checked_seed
+from ergmkit.results.settings import checked_seed
 from ergmkit.terms.combining import side_by_side
 
 VALUES = (1, 2, 4)

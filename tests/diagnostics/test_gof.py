@@ -8,9 +8,10 @@ from tiny import network
 
 import ergmkit as ek
 from ergmkit.diagnostics import census
-from ergmkit.diagnostics.census import TRIADS, Census
+from ergmkit.diagnostics.census import Census
 from ergmkit.diagnostics.gof import goodness_of_fit
 from ergmkit.results import FitOptions, ModelOptions
+from ergmkit.terms.triads import TRIADS
 
 KINDS = ("degree", "esp", "dsp", "distance", "triadcensus")
 SAMPSON = "edges + mutual + nodematch('group') + gwesp(0.5, fixed=TRUE)"
