@@ -23,6 +23,7 @@ from ergmkit.problem import Problem
 from ergmkit.sample import Sample
 from ergmkit.sampler import Runaway
 from ergmkit.search.degeneracy import departure
+from ergmkit.search.vetting import vet
 from ergmkit.starts.given import Given
 from ergmkit.targets import at_targets
 from ergmkit.work import Stopped
@@ -166,7 +167,10 @@ def _run(estimator: Estimator, problem: Problem) -> Estimate:
         loglik = problem.design.at(np.empty(0)).loglik if problem.model.dyad_independent else None
         return Estimate(np.empty(0), loglik=loglik)
     try:
-        return estimator.fit(problem)
+        found = estimator.fit(problem)
+        claimed = estimator.maximises_likelihood and found.status == "converged"
+        sure = found.vetted or estimator.exhaustive or problem.model.dyad_independent
+        return vet(problem, found) if claimed and not sure else found
     except NoEstimate as ending:
         return ending.estimate
     except Runaway as runaway:

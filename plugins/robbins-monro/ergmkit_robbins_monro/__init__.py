@@ -25,6 +25,10 @@ class RobbinsMonro(Estimator):
     rounds: int = attrs.field(default=8, validator=ge(1))
     """How often to run the three phases before giving up."""
 
+    @property
+    def maximises_likelihood(self) -> bool:
+        return True
+
     def fit(self, problem: Problem) -> Estimate:
         if problem.given_observed:
             raise ek.InputError("robbins-monro needs every pair to be observed. Use mcmle.")

@@ -37,3 +37,9 @@ def test_it_says_when_it_has_not_arrived():
 def test_options_are_checked(option, words):
     with pytest.raises(ek.InputError, match=words):
         ek.fit(ek.read_network(dataset="sampson"), "edges", estimator={"name": "robbins-monro", **option})
+
+
+def test_a_hidden_mode_is_not_called_converged():
+    formula = "edges + mutual + ttriple + twopath + istar(2)"
+    with pytest.raises(ek.FitError, match="degenerate"):
+        ek.fit(ek.read_network(dataset="sampson"), formula, estimator="robbins-monro", start="mple", seed=1)
