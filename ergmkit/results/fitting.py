@@ -10,6 +10,8 @@ import numpy as np
 from ergmkit.arrays import FloatArray
 from ergmkit.errors import InputError
 from ergmkit.estimation import estimate
+from ergmkit.estimators.contrastive import Cd
+from ergmkit.estimators.covariance import PseudoEstimator
 from ergmkit.model import Model
 from ergmkit.registry import default_registry
 from ergmkit.results.checkpoint import Checkpoint
@@ -21,6 +23,10 @@ from ergmkit.starts.given import Given
 from ergmkit.work import Progress, Stopped
 from ergmkit.workers import Workers
 
+ONE_NETWORK = (
+    "This estimator reads the ties of one network annealed to the targets, so its estimate changes with the "
+    "seed. That of mcmle depends on the targets alone."
+)
 RESUMED = "Resumed from a checkpoint, so the numbers differ within Monte Carlo error from an unbroken run's."
 
 
@@ -118,6 +124,7 @@ def _estimate(
         model, seed, threads, targets=targets, progress=progress, workers=workers or Workers()
     )
     outcome = estimate(problem, options.estimator)
+    from_ties = isinstance(options.estimator, PseudoEstimator | Cd) and not model.dyad_independent
     return Fit(
         model=outcome.model,
         model_options=model_options,
@@ -131,6 +138,7 @@ def _estimate(
         covariance=outcome.covariance,
         mc_error=outcome.mc_error,
         details=outcome.details,
+        notes=(ONE_NETWORK,) * (from_ties and targets is not None),
         sample=outcome.sample,
         known_loglik=None if outcome.loglik is None or targets is not None else (outcome.loglik, 0.0),
     )

@@ -29,6 +29,8 @@ def test_the_statistics_of_a_network_give_its_estimate():
     rough = fit(net.with_edges([]), formula, target_stats=targets, estimator="mple")
     assert rough.network.n_edges == net.n_edges
     assert rough.status == "converged"
+    assert "changes with the seed" in rough.notes[0]
+    assert not found.notes
 
 
 def test_a_target_at_its_bound_is_a_boundary():
