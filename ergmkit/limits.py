@@ -10,6 +10,8 @@ MAX_FORMULA_DEPTH = 40
 """Brackets open at once in a formula."""
 MAX_FORMULA_LENGTH = 200_000
 """Characters in a formula."""
+MAX_COVARIATE = 1e100
+"""The size of a node covariate, whose sums of squares must not overflow."""
 MAX_SPEC_BYTES = 10_000_000
 MAX_FILE_BYTES = 2_000_000_000
 """Bytes in a data file, once unpacked."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Literal, NoReturn
 
 import attrs
 import numpy as np
@@ -12,7 +12,9 @@ from ergmkit.errors import InputError, listing
 from ergmkit.formula.expressions import Vector, compute, is_text, names_in, paste
 from ergmkit.formula.levels import Factor
 from ergmkit.formula.syntax import Call, Constant, Formula, Name, Node, deparse
+from ergmkit.limits import MAX_COVARIATE
 from ergmkit.network import Attribute, Network
+from ergmkit.network.cells import is_number
 
 MOST_POWERS = 10
 AttributeSpec = str | tuple[str, ...] | Formula
@@ -74,13 +76,13 @@ def read_covariates(network: Network, spec: AttributeSpec, mode: Mode = None) ->
     for name, node in _parts(spec):
         column = read_column(network, node, mode)
         if is_text(column.values):
-            raise InputError(
-                f"{column.name} holds text ({listing(dict.fromkeys(column.values.tolist()), 4)}), but this "
-                "term needs numbers. For categories, use a term such as nodefactor or nodematch."
-            )
+            _refuse_text(network, column)
         values = np.zeros(network.n_nodes)
         values[column.known] = column.values
         _refuse(network, ~np.isfinite(values), f"{column.name} is not a finite number", "")
+        _refuse(
+            network, abs(values) > MAX_COVARIATE, f"{column.name} is beyond {MAX_COVARIATE:g}", " Rescale it."
+        )
         found.append(Covariate(name or column.name, values))
     return found
 
@@ -179,6 +181,20 @@ def _policies(name: str, as_levels: bool) -> str:
     )
     others = ', "level" to give them a level of their own, or "unmatched" to put them in no level'
     return f"{drop}{others * as_levels}."
+
+
+def _refuse_text(network: Network, column: Column) -> NoReturn:
+    """A few words among numbers are slips, so their nodes are named."""
+    cells = column.values.tolist()
+    wordy = np.zeros(network.n_nodes, dtype=bool)
+    wordy[column.known] = [not is_number(cell) for cell in cells]
+    words = listing(dict.fromkeys([cell for cell in cells if not is_number(cell)] or cells), 4)
+    if 2 * wordy.sum() <= len(cells):
+        _refuse(network, wordy, f"{column.name} holds text ({words})", " This term needs numbers.")
+    raise InputError(
+        f"{column.name} holds text ({words}), but this term needs numbers. "
+        "For categories, use a term such as nodefactor or nodematch."
+    )
 
 
 def _refuse(network: Network, nodes: BoolArray, fault: str, advice: str) -> None:

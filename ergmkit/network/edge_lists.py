@@ -8,15 +8,16 @@ from collections.abc import Collection, Sequence
 import attrs
 import numpy as np
 
-from ergmkit.arrays import FloatArray, IntArray
+from ergmkit.arrays import BoolArray, FloatArray, IntArray
 from ergmkit.errors import InputError, listing, located
 from ergmkit.network.cells import as_ids, is_number
 from ergmkit.network.draft import (
     WEIGHT_NAMES,
-    Direction,
     Draft,
+    both_ways,
     counted,
     index_of,
+    numbered,
     places_in,
     two_mode_ids,
 )
@@ -38,6 +39,7 @@ _ENDS = (
 _NOUNS = "node|vertex|id|name|actor|person|member|user|author|student|character|country|protein|gene"
 _DECORATION = re.compile(rf"^(?:{_NOUNS})+(?=.)|(?<=.)(?:{_NOUNS})+$")
 _ROLE = re.compile(rf"(?:{_NOUNS}|event|group|paper|friend|organi[sz]ation|firm|company)s?(?:id)?[12ab]?")
+_INDICATORS = ("tie", "tied", "edge", "link", "present", "freq", "frequency", "count", "n", "strength")
 _KONECT = re.compile(r"\s*%\s*(sym|asym|bip)\b")
 
 
@@ -84,7 +86,9 @@ class PairTable:
         if chosen is False:
             return None
         if not self.has_header:
-            numeric = names and self.others.are_values(self.others.codes[:, self.columns[names[0]]])
+            # A column before the ends holds row numbers or times, not weights.
+            follows = names and self.columns[names[0]] > 1
+            numeric = follows and self.others.are_values(self.others.codes[:, self.columns[names[0]]])
             return names[0] if numeric else None
         return next((name for usual in WEIGHT_NAMES for name in names if plain_name(name) == usual), None)
 
@@ -199,7 +203,9 @@ def edge_list_draft(grid: Grid, reading: Reading, known: Collection[str], two_mo
     """With `two_mode`, the first column is one mode and the second the other."""
     table = pair_table(grid, reading, known)
     whole = (table.pairs >= 0).all(axis=1)
-    draft = Draft(table.ids, table.pairs[whole], _direction(table), nodes_from="ties", notes=table.notes)
+    draft = Draft(table.ids, table.pairs[whole], "unknown", nodes_from="ties", notes=table.notes)
+    if not table.has_header and reading.source is None and reading.weight is None:
+        _refuse_row_numbers(table.others)
     if not whole.all():
         draft.notes.append(f"{counted(int((~whole).sum()), 'row')} named only one node, and gave no tie.")
     name = table.value_column(reading.weight)
@@ -213,6 +219,7 @@ def edge_list_draft(grid: Grid, reading: Reading, known: Collection[str], two_mo
         draft.weights = table.values(name)[whole]
     elif reading.weight is None:
         _refuse_indicator(table)
+    _read_direction(draft, table, whole)
     if unused := [column for column in table.columns if column != name]:
         draft.notes.append(f"Columns of the edge list that were not used: {listing(unused)}.")
     if konect_kind(grid) == "bip" or (two_mode and not known and all(map(str.isdigit, table.ids))):
@@ -221,11 +228,16 @@ def edge_list_draft(grid: Grid, reading: Reading, known: Collection[str], two_mo
 
 
 def _refuse_indicator(table: PairTable) -> None:
-    """A table of all pairs with a column of zeros and ones is not a complete graph."""
+    """Rows with a zero are no ties if the table has all pairs, or if the column's name says so."""
     nodes, rows = len(table.ids), len(table.pairs)
-    if nodes < 4 or 2 * rows < nodes * (nodes - 1):
+    if not table.columns:
         return
+    tails, heads = (np.count_nonzero(np.bincount(ends + 1)) for ends in table.pairs.T)
+    crossed = min(tails, heads) > 1 and rows >= tails * heads
+    complete = nodes > 3 and (crossed or 2 * rows >= nodes * (nodes - 1))
     for name, column in table.columns.items():
+        if not complete and plain_name(name) not in _INDICATORS:
+            continue
         words, _ = table.others.distinct(table.others.codes[:, column])
         if {"0", "FALSE", "False"} & set(words) and all(map(table.others.notation.is_value, words)):
             raise InputError(
@@ -234,15 +246,34 @@ def _refuse_indicator(table: PairTable) -> None:
             )
 
 
-def _direction(table: PairTable) -> Direction:
+def _refuse_row_numbers(body: Grid) -> None:
+    """R and pandas number the rows even when they write no header."""
+    height, width = body.codes.shape
+    if width < 3 or height < 3 or body.row(height - 1)[0] not in (str(height - 1), str(height)):
+        return
+    second, third = body.codes[:, 1], body.codes[:, 2]
+    like_ends = np.isin(third, second).any() and (second != third).mean() > 0.9
+    # A short path or tree with weights also lists its nodes in order.
+    like_weights = body.are_values(third) and (height < 10 or 3 * len(set(third)) < len(set(second)))
+    if like_ends and not like_weights and body.column(0) in (numbered(height, 0), numbered(height)):
+        raise InputError(
+            'its first column seems to number the rows. If so, say header=false, source="2", target="3". '
+            'If it holds nodes, say weight="3", or weight=false.'
+        )
+
+
+def _read_direction(draft: Draft, table: PairTable, whole: BoolArray) -> None:
+    """From a KONECT comment, or from Gephi's column, which may mix arcs with edges."""
     if kind := konect_kind(table.others):
-        return "directed" if kind == "asym" else "undirected"
+        draft.direction = "directed" if kind == "asym" else "undirected"
+        return
     for name, column in table.columns.items():
-        if plain_name(name) == "type":  # Gephi's column.
-            kinds = {word.lower() for word in table.others.distinct(table.others.codes[:, column])[0]}
-            if kinds in ({"directed"}, {"undirected"}):
-                return "directed" if "directed" in kinds else "undirected"
-    return "unknown"
+        if plain_name(name) == "type":
+            words, codes = table.others.distinct(table.others.codes[whole, column])
+            kinds = [word.lower() for word in words]
+            if set(kinds) <= {"directed", "undirected"}:
+                both_ways(draft, np.array([kind == "undirected" for kind in kinds], dtype=bool)[codes])
+                return
 
 
 def _split_modes(draft: Draft) -> None:

@@ -39,6 +39,7 @@ class SparseMatrix:
     shape: tuple[int, int]
     cells: IntArray
     values: FloatArray
+    first_id: int = 0
 
 
 def is_matrix(grid: Grid, reading: Reading, fits: ShapeTest | None) -> bool:
@@ -164,7 +165,12 @@ def empty_triangle(empty: BoolArray) -> BoolArray | None:
 
 def matrix_draft(matrix: Matrix, two_mode: bool | None, directed: bool | None = None) -> Draft:
     """The network of an adjacency or incidence matrix."""
-    two_mode = _is_two_mode(matrix, two_mode)
+    asked, two_mode = two_mode, _is_two_mode(matrix, two_mode)
+    if two_mode and directed and not asked:
+        raise InputError(
+            "the matrix has {} rows and {} columns, which makes it two-mode: leave out directed=true. "
+            'If it lists ties, give each a row and say format="edges".'.format(*matrix.values.shape)
+        )
     values, blank, notes = matrix.values, matrix.blank, list(matrix.notes)
     paired = np.ones(values.shape, dtype=bool) if two_mode else ~np.eye(len(values), dtype=bool)
     if blank is not None and (blank & paired).any():

@@ -87,10 +87,10 @@ def _array_matrix(array: Any) -> Matrix:
 
 def _open_rows(item: Any, reading: Reading) -> Grid | Matrix:
     """Pairs as tuples or as keys with a value each, or a matrix as a list of lists."""
-    if comes_from(item, "networkx") and isinstance(item, Iterable):  # A view of a graph's edges.
-        item = [
+    if isinstance(item, list) or (comes_from(item, "networkx") and isinstance(item, Iterable)):
+        item = [  # networkx gives each tie a dict of attributes.
             (*tie[:2], tie[-1].get("weight", 1))
-            if isinstance(tie, tuple) and isinstance(tie[-1], dict)
+            if isinstance(tie, tuple) and len(tie) > 2 and isinstance(tie[-1], dict)
             else tie
             for tie in item
         ]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import re
 from collections.abc import Collection, Iterator, Mapping
@@ -12,6 +13,7 @@ from typing import Any
 import attrs
 import numpy as np
 
+from ergmkit import limits
 from ergmkit.errors import InputError, listing, located, suggestion
 from ergmkit.network.delimited import text_grid
 from ergmkit.network.draft import Draft, draft_of
@@ -53,6 +55,8 @@ _CONVERT = {
     (".xls", ".ods", ".numbers", ".sav", ".dta", ".parquet"): "Save it as .xlsx or .csv.",
     (".zip", ".tar", ".tgz", ".7z"): "Unpack it, and name the file inside.",
     (".##h", ".##d"): "Export it from UCINET as a DL file.",
+    (".graphmlz",): "Rename it to end in .graphml.gz.",
+    (".lgl", ".vna", ".gw"): "Export it as GraphML or as an edge list.",
     (".gexf", ".gephi", ".dot", ".json", ".pickle", ".pkl"): "Export it as GraphML or as an edge list.",
 }
 
@@ -60,7 +64,8 @@ _CONVERT = {
 @contextmanager
 def opening(source: Any, reading: Reading) -> Iterator[tuple[Any, Reading]]:
     """A source with its own options, as in { file = "data.xlsx", sheet = "people" }. Errors name the file."""
-    if isinstance(source, dict) and isinstance(source.get("file"), str | os.PathLike):
+    # SciPy's DOK matrices are dicts whose own `get` takes only indices.
+    if isinstance(source, dict) and isinstance(dict.get(source, "file"), str | os.PathLike):
         options = dict(source)
         source = options.pop("file")
         reading = with_options(reading, options)
@@ -106,7 +111,7 @@ def open_pairs(source: Any, reading: Reading, fits: ShapeTest | None = None) -> 
 
 def _open_file(path: Path, reading: Reading) -> Opened:
     def is_header(cells: list[str]) -> bool:
-        return named_ends(cells, reading) is not None
+        return reading.header is not False and named_ends(cells, reading) is not None
 
     content, suffix = _content(path)
     kind = reading.format or _SUFFIXES.get(suffix)
@@ -121,6 +126,8 @@ def _open_file(path: Path, reading: Reading) -> Opened:
         return read_graphml(
             content if reading.encoding == "utf-8" else decode(content, reading.encoding), reading
         )
+    if kind is None and content.startswith(b"%%MatrixMarket"):
+        return _matrix_market(content, reading)
     text = decode(content, reading.encoding)
     kind = kind or next((name for name, start in _OPENINGS.items() if re.search(start, text[:20_000])), None)
     if kind == "pajek":
@@ -128,6 +135,19 @@ def _open_file(path: Path, reading: Reading) -> Opened:
     if kind == "ucinet":
         return read_ucinet(text, reading)
     return read_gml(text, reading) if kind == "gml" else text_grid(text, suffix, reading, is_header)
+
+
+def _matrix_market(content: bytes, reading: Reading) -> Opened:
+    from scipy.io import mminfo, mmread
+
+    try:
+        height, width, entries, *_ = mminfo(io.BytesIO(content))
+        limits.check_limit(max(height, width), limits.MAX_NODES, "nodes")
+        limits.check_limit(entries, limits.MAX_TIES, "ties")
+        opened = open_object(mmread(io.BytesIO(content)), attrs.evolve(reading, format="matrix"))
+    except (ValueError, OverflowError) as error:
+        raise InputError(f"cannot read it as a Matrix Market file: {error}") from None
+    return attrs.evolve(opened, first_id=1) if isinstance(opened, Matrix | SparseMatrix) else opened
 
 
 def as_draft(
@@ -143,7 +163,8 @@ def as_draft(
         return matrix_draft(opened, two_mode, directed)
     if isinstance(opened, SparseMatrix):
         height, width = opened.shape
-        return sparse_draft(opened, bool(two_mode) or height != width, Matrix(np.empty((0, 0)), first_id=0))
+        unlabelled = Matrix(np.empty((0, 0)), first_id=opened.first_id)
+        return sparse_draft(opened, bool(two_mode) or height != width, unlabelled)
     return opened
 
 

@@ -37,6 +37,6 @@ def test_every_key_is_described():
 
 
 def test_every_limit_is_stated_with_its_value():
-    rows = re.findall(r"\| ([\d,.]+) \| `(\w+)` \|", page("docs/limits.md"))
+    rows = re.findall(r"\| ([\d,.e]+) \| `(\w+)` \|", page("docs/limits.md"))
     stated = {name: float(value.replace(",", "")) for value, name in rows}
     assert stated == {name: value for name, value in vars(limits).items() if name.isupper()}
