@@ -1,4 +1,4 @@
-"""Tables, figures and sections: the one form in which every result reaches a reader."""
+"""Tables and sections: the one form in which every result reaches a reader."""
 
 from __future__ import annotations
 
@@ -18,13 +18,10 @@ from ergmkit.errors import require
 
 if TYPE_CHECKING:
     import pandas as pd
-    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-COLOURS = ("#1f5f9e", "#d1600f", "#2a8a6b", "#9a4d9e", "#b89b12", "#56a8d8", "#b23a48", "#6b7280")
-INK, GRID = "#374151", "#e5e7eb"
 
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
+CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
 _STARS = re.compile(r"(?<=\d\))[* ]{3}$")
 _LATEX = str.maketrans(
     {sign: "\\" + sign for sign in "&%$#_{}"}
@@ -61,7 +58,7 @@ def p_value(value: float) -> Formatted:
 
 def wrapped(text: str) -> str:
     """Prose folded for a terminal."""
-    lines = [_CONTROLS.sub(" ", line) for line in text.splitlines()]
+    lines = [CONTROLS.sub(" ", line) for line in text.splitlines()]
     return "\n".join(textwrap.fill(s, 100, break_long_words=False, break_on_hyphens=False) for s in lines)
 
 
@@ -146,7 +143,7 @@ class Table:
                 return "yes" if cell else "no"
             if cell is None or isinstance(cell, numbers.Real):
                 return number(format_number(cell, self.decimals))  # type: ignore[arg-type]
-            return text(_CONTROLS.sub(" ", str(cell)))
+            return text(CONTROLS.sub(" ", str(cell)))
 
         return [[spell(cell) for cell in row] for row in [self.columns, *self.rows]]
 
@@ -178,7 +175,7 @@ def _html_number(text: str) -> str:
 
 
 def _latex(text: str) -> str:
-    return _CONTROLS.sub(" ", text).translate(_LATEX)
+    return CONTROLS.sub(" ", text).translate(_LATEX)
 
 
 def _latex_number(text: str) -> str:
@@ -219,6 +216,9 @@ class Displayed:
 
     __slots__ = ()
 
+    def figures(self) -> dict[str, Figure]:
+        return {}
+
     def __str__(self: Section) -> str:
         return section_text(self)
 
@@ -248,36 +248,6 @@ class TableSection(Displayed):
     def tables(self) -> dict[str, Table]:
         return {"": self.table}
 
-    def figures(self) -> dict[str, Figure]:
-        return {}
-
 
 def as_section(result: Section | Table) -> Section:
     return TableSection(result) if isinstance(result, Table) else result
-
-
-def literal(name: object) -> str:
-    """A user's name as matplotlib must be given it, lest it be read as mathematics."""
-    return _CONTROLS.sub(" ", str(name)).replace("$", r"\$")
-
-
-def new_figure(
-    panels: int = 1, columns: int = 3, panel_size: tuple[float, float] = (3.2, 2.4)
-) -> tuple[Figure, list[Axes]]:
-    """A figure in the house style, made without pyplot, and its panels row by row. Sizes are in inches."""
-    columns = max(min(columns, panels), 1)
-    rows = max(math.ceil(panels / columns), 1)
-    figure: Figure = require("matplotlib.figure", "plot", "A figure").Figure(
-        figsize=(panel_size[0] * columns, panel_size[1] * rows), layout="constrained"
-    )
-    axes = [figure.add_subplot(rows, columns, index + 1) for index in range(panels)]
-    for panel in axes:
-        panel.set_prop_cycle(color=COLOURS)
-        panel.spines[["top", "right"]].set_visible(False)
-        panel.spines[["left", "bottom"]].set_color("#9ca3af")
-        panel.tick_params(color="#9ca3af", labelcolor=INK, labelsize=8)
-        for label in (panel.xaxis.label, panel.yaxis.label):
-            label.set(color=INK, fontsize=9)
-        panel.grid(axis="y", color=GRID, linewidth=0.6)
-        panel.set_axisbelow(True)
-    return figure, axes

@@ -218,9 +218,6 @@ class Comparison(Displayed):
             tables["tests"] = Table("Likelihood-ratio tests of nested models", heads, cells, note)
         return tables
 
-    def figures(self) -> dict[str, Any]:
-        return {}
-
     def __repr__(self) -> str:
         return str(self)
 

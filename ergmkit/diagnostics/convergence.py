@@ -14,7 +14,8 @@ from ergmkit.diagnostics.drawing import RAN_AWAY, imputer
 from ergmkit.limits import MAX_MATRIX_CELLS, check_limit
 from ergmkit.numerics import autocorrelation
 from ergmkit.options import checked_count
-from ergmkit.presentation import COLOURS, INK, Displayed, Formatted, Table, literal, new_figure
+from ergmkit.plotting import COLOURS, INK, literal, new_figure
+from ergmkit.presentation import Displayed, Formatted, Table
 from ergmkit.problem import Problem
 from ergmkit.sample import Sample
 from ergmkit.sampler import DRAWS_PER_EFFECTIVE, Runaway, Sampler

@@ -9,7 +9,8 @@ import attrs
 import numpy as np
 
 from ergmkit.arrays import BoolArray, FloatArray
-from ergmkit.presentation import COLOURS, INK, Displayed, Formatted, Table, format_number, literal, new_figure
+from ergmkit.plotting import COLOURS, INK, literal, new_figure
+from ergmkit.presentation import Displayed, Formatted, Table, format_number
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

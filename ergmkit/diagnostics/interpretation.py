@@ -20,7 +20,7 @@ from ergmkit.numerics.logistic import Rows
 from ergmkit.presentation import Formatted, Table, p_value
 from ergmkit.problem import Problem
 from ergmkit.pseudolikelihood import Design
-from ergmkit.results.summary import critical_z, decay_mask
+from ergmkit.results.summary import critical_z, decay_mask, interval_heads, two_sided_p
 from ergmkit.sampler import Runaway
 
 if TYPE_CHECKING:
@@ -62,15 +62,7 @@ def tie_probabilities(
     ends = [[network.ids[node] for node in nodes] for nodes in chosen[shown].T.tolist()]
     states = np.where(unknown, "unobserved", np.where(tied, "tie", "no tie"))[shown]
     numbers = (chances, errors, _expit(odds - margin), _expit(odds + margin))
-    heads = [
-        "From",
-        "To",
-        "Observed",
-        "Probability",
-        "Std. error",
-        f"{50 * alpha:g}%",
-        f"{100 - 50 * alpha:g}%",
-    ]
+    heads = ["From", "To", "Observed", "Probability", "Std. error", *interval_heads(alpha)]
     rows = list(zip(*ends, states.tolist(), *(column.tolist() for column in numbers), strict=True))
     note = "The probability of each tie, with the rest of the network as observed. " + note
     return Table("Tie probabilities", heads, rows, (note + _imputed(completions)).strip())
@@ -104,17 +96,9 @@ def marginal_effects(fit: Fit, problem: Problem, alpha: float) -> Table:
     margin = errors * z
     density = np.mean([space.contains(edges).sum() for edges in completions]) / max(space.size, 1)
     columns = [np.array(fit.names)[shown].tolist(), effects, errors, effects - margin, effects + margin]
-    columns.append([p_value(math.erfc(abs(ratio) / math.sqrt(2))) for ratio in effects / errors])
+    columns.append([p_value(two_sided_p(ratio)) for ratio in effects / errors])
     columns.append([Formatted(share, f"{share:+,.1%}") for share in effects / (density or math.nan)])
-    heads = [
-        "Term",
-        "Effect",
-        "Std. error",
-        f"{50 * alpha:g}%",
-        f"{100 - 50 * alpha:g}%",
-        "p",
-        "Share of density",
-    ]
+    heads = ["Term", "Effect", "Std. error", *interval_heads(alpha), "p", "Share of density"]
     note = (
         "The change in a tie's probability for each unit that it adds to the statistic, averaged over all "
         f"pairs, with the other ties as observed. The density is {density:.3g}.{_imputed(completions)}"

@@ -8,7 +8,7 @@ import numpy as np
 
 from ergmkit.arrays import FloatArray, IntArray
 from ergmkit.network import Network
-from ergmkit.presentation import COLOURS, INK, literal
+from ergmkit.plotting import COLOURS, INK, literal
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ergmkit.network import Network
-from ergmkit.presentation import COLOURS, GRID, INK, literal, new_figure
+from ergmkit.plotting import COLOURS, GRID, INK, literal, new_figure
 from ergmkit.report.drawing import can_colour, draw_network
 from ergmkit.results import Fit
 

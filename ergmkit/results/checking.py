@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import nullcontext
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import attrs
 
@@ -19,9 +19,6 @@ from ergmkit.results.fit import USABLE
 from ergmkit.results.fitting import target_statistics
 from ergmkit.results.settings import FitOptions, ModelOptions
 from ergmkit.results.summary import observed, statistics_table
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 @attrs.frozen(eq=False)
@@ -56,9 +53,6 @@ class Check(Displayed):
                 table, title=f"Statistics of {name}", note="\n".join(filter(None, notes))
             )
         return tables
-
-    def figures(self) -> dict[str, Figure]:
-        return {}
 
 
 def _outcome(found: Findings) -> dict[str, Any]:

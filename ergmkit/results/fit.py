@@ -106,7 +106,7 @@ class Fit:
 
     @property
     def pvalues(self) -> FloatArray:
-        return np.array([math.erfc(abs(z) / math.sqrt(2)) for z in self.tvalues])
+        return np.array([summary.two_sided_p(z) for z in self.tvalues])
 
     def cov_params(self) -> FloatArray:
         """An estimate that is infinite, or was not reached, has no covariance."""

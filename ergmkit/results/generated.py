@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import attrs
 
@@ -14,9 +14,6 @@ from ergmkit.network import Network
 from ergmkit.network.writing import to_files
 from ergmkit.presentation import Displayed, Table
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
 NetworkFormat = Literal["csv", "graphml"]
 
 
@@ -26,9 +23,6 @@ class Generated(Displayed):
 
     networks: Sequence[Network] = attrs.field(default=(), kw_only=True)
     format: NetworkFormat = attrs.field(default="csv", kw_only=True)
-
-    def figures(self) -> dict[str, Figure]:
-        return {}
 
     def files(self) -> dict[str, bytes]:
         """By name. In CSV, the networks share one table of nodes."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import attrs
 import numpy as np
@@ -15,9 +15,6 @@ from ergmkit.means import Method, expected_statistics
 from ergmkit.options import build, positive
 from ergmkit.presentation import Displayed, Table
 from ergmkit.problem import Problem
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 ALLOWED_ERRORS = 4
 
@@ -69,9 +66,6 @@ class MeanValues(Displayed):
         heads = ["Statistic", "Observed", "Mean", "MC error", "Std. deviation", "Gap / s.d."]
         note = f"From {self.draws:,} simulated networks." if self.draws else "Exact."
         return {"": Table("Mean-value parameters", heads, list(zip(*columns, strict=True)), note)}
-
-    def figures(self) -> dict[str, Figure]:
-        return {}
 
 
 def mean_values_at(problem: Problem, params: FloatArray, slack: float, **given: Any) -> MeanValues:

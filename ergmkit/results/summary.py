@@ -37,6 +37,14 @@ def critical_z(alpha: float) -> float:
     return -NormalDist().inv_cdf(alpha / 2)
 
 
+def interval_heads(alpha: float) -> tuple[str, str]:
+    return f"{50 * alpha:g}%", f"{100 - 50 * alpha:g}%"
+
+
+def two_sided_p(z: float) -> float:
+    return math.erfc(abs(z) / math.sqrt(2))
+
+
 def is_exact_mle(fit: Fit) -> bool:
     simulated = (fit.mc_error > 0).any()
     unpenalised = fit.estimator in ("mcmle", "stepping", "mple", "cd", "rao-blackwell-mple")
@@ -132,11 +140,12 @@ def odds_table(fit: Fit, alpha: float) -> Table:
     shown = ~decay_mask(fit.model) & ~fit.model.is_offset & fit.usable
     with np.errstate(over="ignore"):
         ratios, low, high = np.exp([fit.params, *fit.conf_int(alpha).T])[:, shown]
+    lower, upper = interval_heads(alpha)
     columns = {
         "Term": np.array(fit.names)[shown].tolist(),
         "Odds ratio": [_ratio(value) for value in ratios],
-        f"{50 * alpha:g}%": [_ratio(value) for value in low],
-        f"{100 - 50 * alpha:g}%": [_ratio(value) for value in high],
+        lower: [_ratio(value) for value in low],
+        upper: [_ratio(value) for value in high],
     }
     meaning = "The factor by which the odds of a tie change for each unit that it adds to the statistic, "
     return _table("Odds ratios", columns, [meaning + "with the rest of the network held fixed."])

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import attrs
 import numpy as np
@@ -18,7 +18,7 @@ from ergmkit.estimation import Outcome, estimate
 from ergmkit.limits import MAX_REPLICATES, check_limit
 from ergmkit.model import Model
 from ergmkit.options import checked_count
-from ergmkit.presentation import Formatted, Section, Table, literal, new_figure
+from ergmkit.presentation import Formatted, Section, Table
 from ergmkit.problem import Problem
 from ergmkit.registry import default_registry
 from ergmkit.replication import UNFINISHED, Record, afresh
@@ -29,11 +29,6 @@ from ergmkit.results.progress import Listener
 from ergmkit.work import Work
 from ergmkit.workers import Workers
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-MOST_PANELS = 24
 Choices = list[Any] | dict[str, Any]
 """Estimators, as in [fit]: a list, or a table by the labels to show."""
 
@@ -163,6 +158,11 @@ class Fits:
         params, bse, error = (stacked(records, prefix + key) for key in ("params", "bse", "mc_error"))
         return cls(text[0], text[1], params, bse, error)
 
+    @classmethod
+    def by_label(cls, records: Sequence[Record], labels: Iterable[str]) -> dict[str, Fits]:
+        """From records that `joined` made."""
+        return {label: cls.of(records, f"{number}.") for number, label in enumerate(labels)}
+
     @property
     def counts(self) -> Counter[str]:
         return Counter(self.status)
@@ -206,33 +206,3 @@ def counted_out(counts: Counter[str]) -> str:
 
 def percent(share: float) -> Formatted:
     return Formatted(share, "" if np.isnan(share) else f"{100 * share:.1f}%")
-
-
-def panel_for_each(names: Sequence[str], draw: Callable[[Axes, int], None]) -> Figure:
-    """A panel for each of the first coefficients. Whatever the first panel labels goes in the legend."""
-    shown = names[:MOST_PANELS]
-    figure, panels = new_figure(len(shown), 3 if len(shown) in (5, 6, 9) else 4, (2.7, 2.3))
-    for column, (axes, name) in enumerate(zip(panels, shown, strict=True)):
-        draw(axes, column)
-        axes.set_title(literal(name[:40]), size=9)
-    if len(names) > len(shown):
-        figure.suptitle(f"The first {len(shown)} of {len(names):,} coefficients", size=9)
-    add_legend(figure, panels)
-    return figure
-
-
-def add_legend(figure: Figure, panels: Iterable[Axes]) -> None:
-    entries = {
-        label: handle
-        for axes in panels
-        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
-    }
-    if entries:
-        figure.legend(
-            entries.values(),
-            entries,
-            loc="outside lower center",
-            ncols=min(len(entries), 5),
-            frameon=False,
-            fontsize=8,
-        )

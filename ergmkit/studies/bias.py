@@ -61,7 +61,7 @@ class Bias(base.Study):
             )
         task = partial(_replicate, truth, _source(problem, truth), tuple(estimators.values()))
         records = replicate(problem, task, self.replicates, "replicates")
-        fits = {label: base.Fits.of(records, f"{number}.") for number, label in enumerate(estimators)}
+        fits = base.Fits.by_label(records, estimators)
 
         def space(title: str, truths: FloatArray, values: str, errors: str) -> Space:
             estimates, bse = (

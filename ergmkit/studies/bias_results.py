@@ -10,7 +10,8 @@ import attrs
 import numpy as np
 
 from ergmkit.arrays import FloatArray
-from ergmkit.presentation import COLOURS, INK, Displayed, Table, literal
+from ergmkit.plotting import COLOURS, INK, literal, panel_for_each
+from ergmkit.presentation import Displayed, Table
 from ergmkit.studies import base
 from ergmkit.studies.performance import Performance, performance
 
@@ -225,7 +226,7 @@ class BiasResults(Displayed):
         }
 
     def figures(self) -> dict[str, Figure]:
-        figures = {key: base.panel_for_each(self.names, space.draw) for key, space in self.spaces.items()}
+        figures = {key: panel_for_each(self.names, space.draw) for key, space in self.spaces.items()}
         for key, figure in figures.items():
             figure.supylabel(f"Estimates of the {self.spaces[key].title}", size=9)
         return figures

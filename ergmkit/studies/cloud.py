@@ -14,7 +14,8 @@ from ergmkit.enumeration import Census, census
 from ergmkit.errors import InputError
 from ergmkit.network import Network
 from ergmkit.numerics.metric import Metric
-from ergmkit.presentation import COLOURS, INK, Displayed, Table, literal, new_figure
+from ergmkit.plotting import COLOURS, INK, MOST_PANELS, add_legend, literal, new_figure
+from ergmkit.presentation import Displayed, Table
 from ergmkit.problem import Problem
 from ergmkit.replication.cloud import Cloud, Schedule, mple_cloud
 from ergmkit.report.drawing import draw_network
@@ -181,7 +182,7 @@ class CloudResults(Displayed):
 
     def scatter(self, groups: dict[str, FloatArray]) -> Figure:
         """Each coefficient against the first and, with a census, the same points as mean values."""
-        others = range(1, min(len(self.names), base.MOST_PANELS)) or range(1)
+        others = range(1, min(len(self.names), MOST_PANELS)) or range(1)
         figure, panels = new_figure(
             len(others) + bool(self.census), 3, (3.4, 3.0) if len(others) > 1 else (4.4, 3.8)
         )
@@ -190,7 +191,7 @@ class CloudResults(Displayed):
             self.draw_points(axes, column, groups, marks)
         if self.census:
             self.draw_mean_values(panels[-1], groups)
-        base.add_legend(figure, panels)
+        add_legend(figure, panels)
         return figure
 
     def draw_mean_values(self, axes: Axes, groups: dict[str, FloatArray]) -> None:

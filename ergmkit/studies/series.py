@@ -17,7 +17,8 @@ from ergmkit.limits import MAX_REPLICATES, check_limit
 from ergmkit.model import Model
 from ergmkit.network.cells import text_of
 from ergmkit.options import checked
-from ergmkit.presentation import COLOURS, INK, Displayed, Table, literal
+from ergmkit.plotting import COLOURS, INK, literal, panel_for_each
+from ergmkit.presentation import Displayed, Table
 from ergmkit.problem import Problem
 from ergmkit.replication import Record, replicate
 from ergmkit.results.data import read_network
@@ -79,7 +80,7 @@ class Series(base.Study):
         task = partial(_fit, tuple(estimators.values()), setting.problem.seed)
         records = replicate(setting.problem, task, list(models.values()), "networks")
         records = [_aligned(record, found, names) for record, found in zip(records, own, strict=True)]
-        fits = {label: base.Fits.of(records, f"{number}.") for number, label in enumerate(estimators)}
+        fits = base.Fits.by_label(records, estimators)
         return SeriesResults(key, list(models), names, fits, published)
 
     def _members(self, shared: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
@@ -212,7 +213,7 @@ class SeriesResults(Displayed):
         return Table("By term", heads + ["Published", "Median gap in SE"] * bool(self.published), rows)
 
     def figures(self) -> dict[str, Figure]:
-        return {"": base.panel_for_each(self.names, self._draw)}
+        return {"": panel_for_each(self.names, self._draw)}
 
     def _draw(self, axes: Axes, column: int) -> None:
         """Estimates at a boundary are triangles on the panel's edge, and failed fits are crosses."""

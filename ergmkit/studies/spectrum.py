@@ -11,7 +11,8 @@ import numpy as np
 from ergmkit.arrays import FloatArray
 from ergmkit.contracts import Estimator
 from ergmkit.errors import InputError, located
-from ergmkit.presentation import COLOURS, INK, Displayed, Table, literal
+from ergmkit.plotting import COLOURS, INK, literal, panel_for_each
+from ergmkit.presentation import Displayed, Table
 from ergmkit.problem import Problem
 from ergmkit.registry import default_registry
 from ergmkit.replication import Record, replicate
@@ -100,7 +101,7 @@ class SpectrumResults(Displayed):
         return {"": Table("Estimates by k", ["k", "Status", "Gap", *self.names], rows, "\n".join(notes))}
 
     def figures(self) -> dict[str, Figure]:
-        return {"": base.panel_for_each(self.names, self._draw)}
+        return {"": panel_for_each(self.names, self._draw)}
 
     def _draw(self, axes: Axes, column: int) -> None:
         own = self.fit.model.free[column]

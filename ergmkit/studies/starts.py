@@ -13,7 +13,8 @@ from ergmkit.arrays import BoolArray, FloatArray
 from ergmkit.contracts import Estimator
 from ergmkit.errors import InputError
 from ergmkit.options import positive
-from ergmkit.presentation import Displayed, Table, literal, new_figure
+from ergmkit.plotting import add_legend, literal, new_figure
+from ergmkit.presentation import Displayed, Table
 from ergmkit.problem import Problem
 from ergmkit.replication import Record, replicate
 from ergmkit.results.fit import USABLE
@@ -51,7 +52,7 @@ class Starts(base.Study):
             raise InputError(f"there are no starts: all {self.replicates:,} annealed MPLEs are infinite.")
         task = partial(_from_start, tuple(estimators.values()))
         records = replicate(setting.problem, task, list(enumerate(starts)), "starts")
-        fits = {label: base.Fits.of(records, f"{number}.") for number, label in enumerate(estimators)}
+        fits = base.Fits.by_label(records, estimators)
         return StartsResults(found, starts, fits, self.tolerance)
 
 
@@ -124,5 +125,5 @@ class StartsResults(Displayed):
             groups = {name: self.starts[members] for name, members in self.groups(label).items()}
             cloud.draw_points(axes, len(cloud.names) - 1, groups, np.array([cloud.centre, cloud.mple]))
             axes.set_title(f"{literal(label)}: {self.succeeded(label).mean():.0%} of starts", size=9)
-        base.add_legend(figure, panels)
+        add_legend(figure, panels)
         return {**cloud.figures(), "starts": figure}
