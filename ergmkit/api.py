@@ -25,10 +25,10 @@ from ergmkit.registry import default_registry, preload
 from ergmkit.results import Fit, FitOptions, Fits, ModelOptions, fit_model, load, named_fits
 from ergmkit.results.checking import Check, check_models
 from ergmkit.results.data import read_network
-from ergmkit.results.fitting import add_loglik, target_statistics
+from ergmkit.results.fitting import add_loglik
 from ergmkit.results.means import MeanValues, mean_values_at
 from ergmkit.results.progress import Listener, listening
-from ergmkit.results.settings import by_coefficient, checked_seed
+from ergmkit.results.settings import by_coefficient, checked_seed, target_statistics
 from ergmkit.results.simulation import draw
 from ergmkit.results.summary import models_table
 from ergmkit.workers import Workers

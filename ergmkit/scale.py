@@ -37,6 +37,11 @@ class Scale:
             changes = changes - changes.mean(0)
         return np.asarray(self.n_toggles * (changes.T @ changes / len(changes) + np.diag(ridge)))
 
+    @property
+    def toggle(self) -> FloatArray:
+        """The mean square of the change that one toggle makes."""
+        return self.matrix / self.n_toggles
+
     @cached_property
     def metric(self) -> Metric:
         return Metric(self.matrix, 1e-14)

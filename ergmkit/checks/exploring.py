@@ -34,8 +34,7 @@ class Explorer:
         self.chain = new_chain(self.model, np.random.default_rng(0))
         self.chain.most_ties = 4 * self.model.n_free_ties + 2000
         self.stage_steps = STEPS_PER_TIE * min(self.model.n_free_ties + 50, 2 * self.model.space.size)
-        self.toggle = problem.scale.matrix / problem.scale.n_toggles
-        """The mean square of the change that one toggle makes."""
+        self.toggle = problem.scale.toggle
         self._pins = Pins(self.model)
 
     def beyond(self, direction: FloatArray, briefly: bool = False) -> FloatArray:
@@ -102,7 +101,7 @@ class Explorer:
         model, edges = self.model, self.model.network.edges
         if model.conserved or np.isinf(model.columns).any() or model.space.size > MOST_PAIRS_TO_FILL:
             return [edges]
-        fixed = edges[~model.space.contains(edges)]
+        fixed = model.fixed_ties
         return [edges, fixed, np.vstack([fixed, model.space.pairs()])]
 
     def _landmarks(self) -> Iterator[IntArray]:
@@ -118,7 +117,7 @@ class Explorer:
 
         members = np.unique(np.linspace(0, n - 1, PATCH).astype(np.int32))
         patch = np.column_stack([np.repeat(members, len(members)), np.tile(members, len(members))])
-        fixed = edges[~space.contains(edges)]
+        fixed = model.fixed_ties
         for share in (0.0, 0.03, 0.08, 0.15, 0.25, 0.4, 0.6, 1.0):
             yield with_ties(fixed, patch[rng.random(len(patch)) < share])
         # One of the least connected nodes becomes the twin of a hub.

@@ -109,5 +109,4 @@ def _filled(model: Model, edges: IntArray) -> Model:
 
 def _is_vague(problem: Problem, found: Estimate) -> bool:
     """Whether the data leave the log-odds of a typical tie open by several units."""
-    toggle = problem.scale.matrix / problem.scale.n_toggles
-    return found.covariance is not None and bool((found.covariance * toggle).sum() > VAGUE**2)
+    return found.covariance is not None and bool((found.covariance * problem.scale.toggle).sum() > VAGUE**2)

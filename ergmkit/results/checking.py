@@ -16,8 +16,7 @@ from ergmkit.presentation import Displayed, Table
 from ergmkit.results.description import network_document, network_line, network_tables
 from ergmkit.results.document import HEADER
 from ergmkit.results.fit import USABLE
-from ergmkit.results.fitting import target_statistics
-from ergmkit.results.settings import FitOptions, ModelOptions
+from ergmkit.results.settings import FitOptions, ModelOptions, target_statistics
 from ergmkit.results.summary import observed, statistics_table
 
 

@@ -26,7 +26,7 @@ from ergmkit.results import summary
 from ergmkit.results.document import floats, plain, save_document
 from ergmkit.results.means import MeanValues, mean_values_at
 from ergmkit.results.progress import Listener, listening
-from ergmkit.results.settings import FitOptions, ModelOptions, checked_seed
+from ergmkit.results.settings import FitOptions, ModelOptions, checked_seed, target_statistics
 from ergmkit.results.simulation import draw
 
 if TYPE_CHECKING:
@@ -221,7 +221,6 @@ class Fit:
     ) -> Diagnostics:
         """Whether fresh chains at the estimate mix, and reproduce the observed statistics."""
         from ergmkit.diagnostics.convergence import diagnose
-        from ergmkit.results.fitting import target_statistics
 
         targets = target_statistics(self.model, self.model_options.target_stats)
         with listening(progress) as listener:
@@ -280,7 +279,6 @@ class Fit:
         progress: Listener | bool | None = None,
     ) -> MeanValues:
         """As `ergmkit.mean_values`, at the estimate."""
-        from ergmkit.results.fitting import target_statistics
 
         targets = target_statistics(self.model, self.model_options.target_stats)
         with listening(progress) as listener:

@@ -7,8 +7,6 @@ from pathlib import Path
 import attrs
 import numpy as np
 
-from ergmkit.arrays import FloatArray
-from ergmkit.errors import InputError
 from ergmkit.estimation import estimate
 from ergmkit.estimators.contrastive import Cd
 from ergmkit.estimators.covariance import PseudoEstimator
@@ -16,11 +14,11 @@ from ergmkit.model import Model
 from ergmkit.registry import default_registry
 from ergmkit.results.checkpoint import Checkpoint
 from ergmkit.results.document import floats
-from ergmkit.results.fit import Fit
+from ergmkit.results.fit import RELATIVE_LOGLIK, Fit
 from ergmkit.results.progress import Listener
-from ergmkit.results.settings import FitOptions, ModelOptions, by_coefficient, checked_seed
+from ergmkit.results.settings import FitOptions, ModelOptions, by_coefficient, checked_seed, target_statistics
 from ergmkit.starts.given import Given
-from ergmkit.work import Progress, Stopped
+from ergmkit.work import Progress, Stopped, Work
 from ergmkit.workers import Workers
 
 ONE_NETWORK = (
@@ -28,15 +26,6 @@ ONE_NETWORK = (
     "seed. That of mcmle depends on the targets alone."
 )
 RESUMED = "Resumed from a checkpoint, so the numbers differ within Monte Carlo error from an unbroken run's."
-
-
-def target_statistics(model: Model, values: object, key: str = "target_stats") -> FloatArray | None:
-    if values is None:
-        return None
-    targets = by_coefficient(key, values, model, model.observed)
-    if not np.isfinite(targets).all():
-        raise InputError(f"{key} must be finite numbers.")
-    return targets
 
 
 def check_start(model: Model, options: FitOptions) -> None:
@@ -125,6 +114,15 @@ def _estimate(
     )
     outcome = estimate(problem, options.estimator)
     from_ties = isinstance(options.estimator, PseudoEstimator | Cd) and not model.dyad_independent
+    notes: tuple[str, ...] = (ONE_NETWORK,) * (from_ties and targets is not None)
+    loglik = outcome.loglik if targets is None else None
+    if loglik is not None and model.conserved:
+        from ergmkit import likelihood
+
+        # An enumerated value must compare with the simulated ones of other fits.
+        if likelihood.is_relative(model):
+            loglik -= likelihood.uniform_loglik(attrs.evolve(problem, work=Work(threads)))
+            notes += (RELATIVE_LOGLIK,)
     return Fit(
         model=outcome.model,
         model_options=model_options,
@@ -138,7 +136,7 @@ def _estimate(
         covariance=outcome.covariance,
         mc_error=outcome.mc_error,
         details=outcome.details,
-        notes=(ONE_NETWORK,) * (from_ties and targets is not None),
+        notes=notes,
         sample=outcome.sample,
-        known_loglik=None if outcome.loglik is None or targets is not None else (outcome.loglik, 0.0),
+        known_loglik=None if loglik is None else (loglik, 0.0),
     )

@@ -145,3 +145,12 @@ def by_coefficient(key: str, values: Any, model: Model, offsets: FloatArray) -> 
     full = np.array(offsets, dtype=float)
     full[estimated] = given
     return full
+
+
+def target_statistics(model: Model, values: object, key: str = "target_stats") -> FloatArray | None:
+    if values is None:
+        return None
+    targets = by_coefficient(key, values, model, model.observed)
+    if not np.isfinite(targets).all():
+        raise InputError(f"{key} must be finite numbers.")
+    return targets

@@ -18,9 +18,9 @@ from ergmkit.results import ModelResults, Results, fit_model
 from ergmkit.results.checking import Check, check_models
 from ergmkit.results.data import read_network
 from ergmkit.results.files import file_stems
-from ergmkit.results.fitting import add_loglik, check_start, target_statistics
+from ergmkit.results.fitting import add_loglik, check_start
 from ergmkit.results.progress import Listener, listening
-from ergmkit.results.settings import checked_seed
+from ergmkit.results.settings import checked_seed, target_statistics
 from ergmkit.spec.records import Spec, read_spec
 from ergmkit.spec.steps import STEPS, Job
 from ergmkit.workers import Workers

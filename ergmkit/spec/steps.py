@@ -15,11 +15,10 @@ from ergmkit.options import options_of
 from ergmkit.presentation import Section, Table, as_section
 from ergmkit.problem import Problem
 from ergmkit.results import Fit, FitOptions, ModelResults
-from ergmkit.results.fitting import target_statistics
 from ergmkit.results.generated import Annealing, NetworkFormat, Simulation
 from ergmkit.results.means import MeanValues, mean_values_at
 from ergmkit.results.progress import Listener
-from ergmkit.results.settings import Numbers
+from ergmkit.results.settings import Numbers, target_statistics
 from ergmkit.results.simulation import draw
 from ergmkit.workers import Workers
 

@@ -24,8 +24,8 @@ from ergmkit.registry import default_registry
 from ergmkit.replication import UNFINISHED, Record, afresh
 from ergmkit.results import Fit, FitOptions, ModelResults
 from ergmkit.results.fit import USABLE
-from ergmkit.results.fitting import target_statistics
 from ergmkit.results.progress import Listener
+from ergmkit.results.settings import target_statistics
 from ergmkit.work import Work
 from ergmkit.workers import Workers
 

@@ -16,8 +16,7 @@ from ergmkit.estimators.mcmle import Mcmle
 from ergmkit.problem import Problem
 from ergmkit.replication import Record, replicate
 from ergmkit.replication.networks import Source, as_observed
-from ergmkit.results.fitting import target_statistics
-from ergmkit.results.settings import Numbers
+from ergmkit.results.settings import Numbers, target_statistics
 from ergmkit.sampler import Runaway
 from ergmkit.sampling import warm_sampler
 from ergmkit.search.degeneracy import departure

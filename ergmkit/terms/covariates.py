@@ -119,7 +119,6 @@ class DyadCovariate(EdgeCovariate):
     """
 
     name = "dyadcov"
-    networks = "UDB"
 
     def declare(self, context: Context) -> BoundTerm:
         term = super().declare(context)
