@@ -100,6 +100,12 @@ def _match(call: Call, known: Mapping[str, Parameter]) -> dict[str, Node]:
         hint = " Write several values as c(1, 2)." if known else ""
         raise InputError(f"too many arguments. {_takes(call.name, known)}{hint}")
     given.update(zip(gaps, unnamed, strict=False))
+    if "fixed" not in gaps and "cutoff" in gaps and {"fixed", "cutoff", "decay"} <= given.keys():
+        whole, fraction = given["decay"].text, given["cutoff"].text
+        if (whole + fraction).isdigit():  # R would take the decimals for the cutoff.
+            raise InputError(
+                f"write the decay with a point, as {whole}.{fraction}, or say cutoff={fraction}."
+            )
     for name, parameter in known.items():
         if parameter.default is attrs.NOTHING and name not in given:
             raise InputError(f"the argument {name} is missing. {_takes(call.name, known)}")

@@ -89,7 +89,10 @@ class EdgewisePartners(BuiltIn):
     def declare(self, context: Context) -> BoundTerm:
         function = weights.exactly(self.d, most_partners(context))
         names = [f"{typed(context, self.name, self.type)}{d}" for d in self.d]
-        return SUMS[self.name](context, self.type, names, function)
+        term = SUMS[self.name](context, self.type, names, function)
+        if self.name == "esp" and context.kind == "B":  # Ends in different modes share no partner.
+            return attrs.evolve(term, upper=np.where(self.d, 0.0, term.upper))
+        return term
 
 
 class DyadwisePartners(EdgewisePartners):
@@ -134,6 +137,8 @@ class GeometricEdgewise(BuiltIn):
         stems = Spellings(*(typed(context, stem, self.type) for stem in (self.name, self.name, plain)))
         found = weights.weighted(context, stems, self.decay, fixed, self.cutoff, most_partners(context))
         term = SUMS[plain](context, self.type, *found)
+        if plain == "esp" and context.kind == "B":
+            term = attrs.evolve(term, upper=0.0)
         kind = f", type='{self.type}'" * (self.type != "OTP")
         return attrs.evolve(term, replacement=smaller_decay(self.name, self.decay if fixed else None, kind))
 

@@ -102,7 +102,7 @@ def triangles(context: Context, name: str, transitive: bool = True, cyclic: bool
         reach=Reach.PARTNERS,
         classes=context.one_class,
         lower=0.0,
-        upper=float(each_triple * math.comb(context.network.n_nodes, 3)),
+        upper=0.0 if context.kind == "B" else float(each_triple * math.comb(context.network.n_nodes, 3)),
         closes=frozenset(kind for kind, counted in kinds.items() if counted and context.kind != "B"),
         replacement=f"gwesp(0.5, fixed=TRUE{kind})",
     )
@@ -319,6 +319,7 @@ class Cycle(BuiltIn):
             reach=Reach.PARTNERS if max(self.k) <= 3 else Reach.NETWORK,
             classes=context.one_class,
             lower=0.0,
+            upper=np.array([0.0 if k % 2 and context.kind == "B" else math.inf for k in self.k]),
             closes=frozenset(kind for kind, counted in closes.items() if counted and context.kind != "B"),
             replacement=f"gw{gentler}(0.5, fixed=TRUE)",
         )

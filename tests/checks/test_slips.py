@@ -1,0 +1,23 @@
+"""Slips in a formula that would otherwise be fitted as another model."""
+
+import pytest
+
+import ergmkit as ek
+
+
+@pytest.mark.parametrize(
+    "term", ["triangle", "gwesp(0.5, fixed=TRUE)", "gwesp(fixed=FALSE)", "esp(1:2)", "cycle(c(3, 5))"]
+)
+def test_a_structure_that_two_modes_cannot_form_has_no_coefficient(term):
+    davis = ek.datasets.load("davis")
+    assert not any(ek.statistics(davis, term).values())
+    with pytest.raises(ek.InputError, match="same value in every network"):
+        ek.fit(davis, f"edges + {term}", estimator="mple")
+
+
+def test_a_decimal_comma_in_a_decay_is_not_read_as_a_cutoff():
+    karate = ek.datasets.load("karate")
+    for term in ("gwesp(0,5, fixed=TRUE)", "gwdsp(decay=0,5, fixed=TRUE)"):
+        with pytest.raises(ek.InputError, match=r"with a point, as 0\.5"):
+            ek.statistics(karate, term)
+    assert ek.statistics(karate, "gwesp(1, TRUE, 5)") == ek.statistics(karate, "gwesp(1, fixed=TRUE)")
