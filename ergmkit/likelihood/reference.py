@@ -10,6 +10,7 @@ import numpy as np
 from ergmkit.arrays import FloatArray
 from ergmkit.binding import bind_terms
 from ergmkit.contracts import Reach
+from ergmkit.enumeration import exact_loglik
 from ergmkit.model import Model
 from ergmkit.problem import Problem
 from ergmkit.pseudolikelihood import Design
@@ -55,6 +56,12 @@ def is_relative(model: Model) -> bool:
     network = model.network
     one_sided = len(sides) == 1 and (network.directed or network.bipartite)
     return bool(sides) and not (one_sided and model.n_observed_pairs == network.n_pairs)
+
+
+def uniform_loglik(problem: Problem) -> float:
+    """What a relative log-likelihood is measured from, for a space small enough to enumerate."""
+    model = released(problem, np.zeros(len(problem.model.free)))[0].model
+    return exact_loglik(model, np.zeros(len(model.free)), problem.work)
 
 
 def _log_size(model: Model) -> float:

@@ -193,3 +193,17 @@ def test_the_penalised_estimate_is_not_taken_for_the_mle():
     fits = {"null": ek.fit(net, "edges"), "mle": ek.fit(net, "edges + triangle", estimator="exact")}
     fits["penalised"] = ek.fit(net, "edges + triangle", estimator={"name": "exact", "penalty": "firth"})
     assert [test[:2] for test in ek.compare(fits).tests] == [("null", "mle")]
+
+
+@pytest.mark.parametrize("missing", [None, [(1, 4), (2, 5)]])
+def test_under_fixed_degrees_its_loglik_compares_with_a_simulated_one(missing):
+    ties = [(1, 2), (1, 3), (2, 3), (3, 4), (4, 5), (5, 6), (4, 6), (2, 4), (1, 6), (2, 7), (1, 7), (3, 7)]
+    nodes = {"id": list(range(1, 8)), "x": [0.3, 1.2, -0.7, 2.0, 0.1, -1.4, 0.9]}
+    net = ek.read_network(ties, nodes=nodes, directed=False, missing=missing)
+    fits = {
+        estimator: ek.fit(net, "absdiff('x')", constraints="degrees", estimator=estimator, seed=1)
+        for estimator in ("exact", "mcmle")
+    }
+    value, error = fits["mcmle"].refine_loglik(0.02)
+    assert fits["exact"].loglik == pytest.approx(value, abs=4 * error + 0.01)
+    assert {row.space for row in ek.compare(fits).rows} == {1}
