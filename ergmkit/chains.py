@@ -24,6 +24,8 @@ def new_chain(model: Model, rng: np.random.Generator, edges: IntArray | None = N
     network, seed = model.network, rng.integers(1 << 64, size=3, dtype=np.uint64)
     terms = model.terms + model.bounds
     chain = Chain(network.n_nodes, network.directed, network.n_mode1, terms, model.space.compiled, seed)
+    if model.lookup:
+        chain.look_up(*model.lookup)
     chain.set_edges(network.edges if edges is None else edges)
     return chain
 

@@ -17,6 +17,7 @@ from ergmkit.constraints.unobserved import QUOTA, attainable_ties, expected_ties
 from ergmkit.contracts import BoundTerm, Curve, Reach, Term
 from ergmkit.engine.state import State
 from ergmkit.errors import InputError, listing
+from ergmkit.lookup import Lookup, tabulate
 from ergmkit.network import Network
 from ergmkit.space import PairSpace
 
@@ -103,6 +104,10 @@ class Model:
     def columns(self) -> FloatArray:
         """`fixed` for every column of a state, the hidden ones included."""
         return np.append(self.fixed, np.full(sum(len(term.names) for term in self.bounds), -np.inf))
+
+    @cached_property
+    def lookup(self) -> Lookup | None:
+        return tabulate(self.network, self.terms)
 
     @cached_property
     def observed_state(self) -> State:

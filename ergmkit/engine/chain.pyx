@@ -5,10 +5,11 @@ import numpy as np
 from cpython.time cimport monotonic
 from libc.math cimport INFINITY, M_LN2, fabs
 from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy
 
 from ergmkit.abi cimport Change, Graph, Move, ProposalKernel, Rng, has_tie, random_uniform
-from ergmkit.engine.state cimport State, add_changes, clear_changes
+from ergmkit.engine.state cimport Member, State, add_changes, clear_changes
 
 cdef int64_t STEPS_BETWEEN_CLOCK_READS = 512
 cdef double SECONDS_BETWEEN_TICKS = 0.05
@@ -44,6 +45,12 @@ cdef class Chain(State):
     cdef const double[::1] required
     cdef int64_t[::1] miss_counts
     cdef public double ceiling
+    # Some terms' changes can be looked up by the `labels` of a pair's ends. `others` are the remaining terms.
+    cdef const int32_t[::1] labels, columns
+    cdef const double[:, :, ::1] lookup
+    cdef double[:, ::1] lookup_scores
+    cdef Member* others
+    cdef int32_t n_others
 
     def __init__(self, n, directed, n_mode1, terms, free_pairs, seed):
         State.__init__(self, n, directed, n_mode1, terms, free_pairs)
@@ -52,8 +59,27 @@ cdef class Chain(State):
         self.most_ties, self.ceiling = 1 << 30, INFINITY
         self.watch(np.empty(0, np.int64), np.empty(0))
 
+    def __dealloc__(self):
+        free(self.others)
+
+    def look_up(self, labels, columns, changes):
+        """Take the changes in these columns, which are whole terms, from `changes[tail's label, head's]`."""
+        cdef int32_t at
+        self.labels, self.columns, self.lookup, self.proposal = labels, columns, changes, None
+        free(self.others)
+        self.others, self.n_others = <Member*> malloc(self.tally.n_members * sizeof(Member)), 0
+        if self.others == NULL:
+            raise MemoryError
+        taken = set(columns.tolist())
+        for at in range(self.tally.n_members):
+            if self.tally.members[at].first not in taken:
+                self.others[self.n_others] = self.tally.members[at]
+                self.n_others += 1
+
     def tune(self, const double[::1] params, ProposalKernel proposal not None):
         self.params[:self.width] = params
+        if self.others != NULL:
+            self.lookup_scores = np.einsum("ijk,k", self.lookup, np.take(params, self.columns), order="C")
         proposal.reset(&self.graph)
         self.proposal = proposal
 
@@ -102,7 +128,19 @@ cdef class Chain(State):
             for column in range(self.width):
                 self.gradient[column] += row[column] * entries[at].value
 
-    cdef inline void step(self) noexcept nogil:
+    cdef inline void apply_lookup(self, const Move* move) noexcept nogil:
+        """For a move that has been made."""
+        cdef const double* changes
+        cdef int32_t at, column, i, j
+        cdef double sign
+        for at in range(move.size):
+            i, j = move.long_tails[at], move.long_heads[at]
+            sign = 2 * has_tie(&self.graph, i, j) - 1
+            changes = &self.lookup[self.labels[i], self.labels[j], 0]
+            for column in range(self.columns.shape[0]):
+                self.running[self.columns[column]] += sign * changes[column]
+
+    cdef inline void step(self, bint looks_up) noexcept nogil:
         """All toggles of a move but the last are made in order to score it, and undone if it is refused."""
         cdef Graph* graph = &self.graph
         cdef Move move
@@ -121,6 +159,8 @@ cdef class Chain(State):
             present = has_tie(graph, i, j)
             sign = 1 - 2 * present
             self.tally.changes.score += sign * self.bias
+            if looks_up:
+                self.tally.changes.score += sign * self.lookup_scores[self.labels[i], self.labels[j]]
             add_changes(&self.tally, graph, i, j, present, sign)
             if at == move.size - 1:
                 break
@@ -132,6 +172,8 @@ cdef class Chain(State):
             self.accepted += 1
             self.apply_changes()
             self.toggle(i, j, present)
+            if looks_up:
+                self.apply_lookup(&move)
             if self.tapered:
                 self.penalty += rise
                 self.move_gradient()
@@ -140,6 +182,18 @@ cdef class Chain(State):
             at -= 1
             i, j = move.long_tails[at], move.long_heads[at]
             self.toggle(i, j, has_tie(graph, i, j))
+
+    cdef inline void take_steps(self, int64_t count) noexcept nogil:
+        """A penalty needs every change before the move is made, and so asks all the terms."""
+        cdef bint looks_up = self.others != NULL and not self.tapered
+        cdef Member* members = self.tally.members
+        cdef int32_t n_members = self.tally.n_members
+        cdef int64_t _
+        if looks_up:
+            self.tally.members, self.tally.n_members = self.others, self.n_others
+        for _ in range(count):
+            self.step(looks_up)
+        self.tally.members, self.tally.n_members = members, n_members
 
     cdef inline bint keeps_draw(self) noexcept nogil:
         cdef bint missed, kept = self.penalty < self.ceiling
@@ -161,14 +215,13 @@ cdef class Chain(State):
         draws = np.empty((n_draws, self.width))
         cdef double[:, ::1] rows = draws
         cdef int64_t last_step = self.steps + (1 << 62 if most_steps is None else most_steps)
-        cdef int64_t _, burst, to_draw = interval, to_clock = STEPS_BETWEEN_CLOCK_READS
+        cdef int64_t burst, to_draw = interval, to_clock = STEPS_BETWEEN_CLOCK_READS
         cdef Py_ssize_t column, filled = 0
         cdef double last_tick = monotonic()
         with nogil:
             while filled < n_draws and self.steps < last_step and self.graph.free_ties.size <= self.most_ties:
                 burst = min(to_draw, to_clock)
-                for _ in range(burst):
-                    self.step()
+                self.take_steps(burst)
                 self.steps += burst
                 to_draw, to_clock = to_draw - burst, to_clock - burst
                 if not to_draw:

@@ -30,9 +30,8 @@ class Table(NamedTuple):
     last: int
 
     @classmethod
-    def of(cls, matrix: FloatArray, sparse: bool = False) -> Table:
-        """`sparse` suits a table whose rows are mostly zero."""
-        if matrix.shape[1] <= 2 and not sparse:
+    def of(cls, matrix: FloatArray) -> Table:
+        if matrix.shape[1] <= 2:
             pairs = np.zeros((len(matrix), 2))
             pairs[:, : matrix.shape[1]] = matrix
             return cls(pairs.ravel(), None, None, len(matrix) - 1)
