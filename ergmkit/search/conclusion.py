@@ -23,7 +23,8 @@ def conclude(ascent: Ascent, point: Point, solve: Solver = maximise) -> Estimate
             needs = probe.needs(solution.precision)
         except HiddenMode as mode:
             return degenerate(problem, solution.params, mode.statistics, hidden=True)
-        solution = refinement.run(max(needs.steps, refinement.steps * (4 if needs.precision else 0)))
+        if (steps := max(needs.steps, refinement.steps * (4 if needs.precision else 1))) > refinement.steps:
+            solution = refinement.run(steps)
         if not needs.precision:
             break
     details = {"steps": ascent.sampler.steps, "precision": solution.precision}
