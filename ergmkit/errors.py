@@ -53,7 +53,10 @@ def file_errors(action: str, path: Path) -> Iterator[None]:
 def suggestion(word: str, known: Iterable[str]) -> str:
     """The sentence " Did you mean 'x'?" for the nearest known word, or nothing."""
     by_lower = {name.lower(): name for name in known}
-    nearest = difflib.get_close_matches(word.lower(), by_lower, n=1)
+    typed = word.lower()
+    nearest = difflib.get_close_matches(typed, by_lower, n=5)
+    # The same letters, or the same ending, count for more than overlap: gwsep is gwesp, and MLE is mcmle.
+    nearest.sort(key=lambda name: (name != typed, sorted(name) != sorted(typed), not name.endswith(typed)))
     return f" Did you mean {by_lower[nearest[0]]!r}?" if nearest else ""
 
 

@@ -161,6 +161,9 @@ def _converted(value: Any, annotation: Any) -> Any:
     members = _members(annotation)
     if type(value) in members and not isinstance(value, float):
         return value
+    takes_table = any(typing.get_origin(member) in (dict, Mapping) for member in members)
+    if takes_table and hasattr(value, "to_dict") and all(isinstance(key, str) for key in value.to_dict()):
+        value = value.to_dict()  # A pandas Series with names counts by name, not by position.
     for member in members:
         try:
             return _as_single(value, member)

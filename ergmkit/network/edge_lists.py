@@ -39,7 +39,7 @@ _ENDS = (
 _NOUNS = "node|vertex|id|name|actor|person|member|user|author|student|character|country|protein|gene"
 _DECORATION = re.compile(rf"^(?:{_NOUNS})+(?=.)|(?<=.)(?:{_NOUNS})+$")
 _ROLE = re.compile(rf"(?:{_NOUNS}|event|group|paper|friend|organi[sz]ation|firm|company)s?(?:id)?[12ab]?")
-_INDICATORS = ("tie", "tied", "edge", "link", "present", "freq", "frequency", "count", "n", "strength")
+_INDICATOR = re.compile(r"tied?|edge|link|present|freq(?:uency)?|count|n|.*(?:weight|strength).*")
 _KONECT = re.compile(r"\s*%\s*(sym|asym|bip)\b")
 
 
@@ -202,7 +202,7 @@ def _numbered_ends(body: Grid, ends: tuple[int, int], known: Collection[str]) ->
 def edge_list_draft(grid: Grid, reading: Reading, known: Collection[str], two_mode: bool) -> Draft:
     """With `two_mode`, the first column is one mode and the second the other."""
     table = pair_table(grid, reading, known)
-    whole = (table.pairs >= 0).all(axis=1)
+    whole = table.pairs.min(axis=1) >= 0
     draft = Draft(table.ids, table.pairs[whole], "unknown", nodes_from="ties", notes=table.notes)
     if not table.has_header and reading.source is None and reading.weight is None:
         _refuse_row_numbers(table.others)
@@ -236,7 +236,7 @@ def _refuse_indicator(table: PairTable) -> None:
     crossed = min(tails, heads) > 1 and rows >= tails * heads
     complete = nodes > 3 and (crossed or 2 * rows >= nodes * (nodes - 1))
     for name, column in table.columns.items():
-        if not complete and plain_name(name) not in _INDICATORS:
+        if not complete and not _INDICATOR.fullmatch(plain_name(name)):
             continue
         words, _ = table.others.distinct(table.others.codes[:, column])
         if {"0", "FALSE", "False"} & set(words) and all(map(table.others.notation.is_value, words)):

@@ -13,6 +13,7 @@ from ergmkit.network.node_tables import ID_NAMES
 from ergmkit.network.reading import Reading
 
 _NOMINATION = re.compile(r"(?:best)?(?:friend|alter|nom|nomination|nominee|choice)\d+")
+_PADDING = re.compile(r"0|-\d+|99+|(?i:none)")
 
 
 def as_edge_list(grid: Grid, reading: Reading) -> Grid | None:
@@ -39,6 +40,8 @@ def as_edge_list(grid: Grid, reading: Reading) -> Grid | None:
         )
     if not targets:
         raise InputError("it has no column of nominations.")
+    if reading.format != "adjlist":
+        _refuse_padding(body, source, targets)
     named = body.codes[:, targets] != 0
     named[:, 0] |= ~named.any(axis=1)  # A node that names nobody keeps a row.
     rows, columns = np.nonzero(named)
@@ -47,3 +50,15 @@ def as_edge_list(grid: Grid, reading: Reading) -> Grid | None:
     return attrs.evolve(
         body, codes=codes, lines=body.lines[rows], widths=widths, has_header=False, notes=notes
     )
+
+
+def _refuse_padding(body: Grid, source: int, targets: list[int]) -> None:
+    """Surveys fill the places that are left over with a code, which would become the most popular node."""
+    later = np.sort(body.codes[:, targets], axis=1)
+    twice = later[:, 1:][later[:, 1:] == later[:, :-1]]
+    for word in body.distinct(np.setdiff1d(twice, body.codes[:, source]))[0]:
+        if _PADDING.fullmatch(word) and word not in body.notation.missing_words:
+            raise InputError(
+                f"{word} is named twice in one row and has no row itself. If it stands for nobody, "
+                f'say na=["{word}"].'
+            )

@@ -43,6 +43,8 @@ def open_object(item: Any, reading: Reading) -> Draft | Grid | Matrix | SparseMa
         cells.sum_duplicates()
         cells.eliminate_zeros()
         return SparseMatrix(cells.shape, np.column_stack([cells.row, cells.col]), cells.data.astype(float))
+    if comes_from(item, "pandas") and not is_frame(item) and _has_pair_index(item):
+        item = item.rename_axis(["source", "target"]).rename("weight").reset_index()
     if is_frame(item):
         return _open_frame(item, reading)
     if isinstance(item, np.ndarray) and item.ndim == 2 and item.dtype.kind in "biuf":
@@ -50,6 +52,11 @@ def open_object(item: Any, reading: Reading) -> Draft | Grid | Matrix | SparseMa
             return _array_matrix(item)
         item = list(map(tuple, item.tolist()))
     return _open_rows(item, reading)
+
+
+def _has_pair_index(series: Any) -> bool:
+    """As `stack` and `groupby` give."""
+    return hasattr(series, "index") and series.index.nlevels == 2
 
 
 def _lists_pairs(array: Any) -> bool:

@@ -21,3 +21,11 @@ def test_a_decimal_comma_in_a_decay_is_not_read_as_a_cutoff():
         with pytest.raises(ek.InputError, match=r"with a point, as 0\.5"):
             ek.statistics(karate, term)
     assert ek.statistics(karate, "gwesp(1, TRUE, 5)") == ek.statistics(karate, "gwesp(1, fixed=TRUE)")
+
+
+def test_the_name_that_was_meant_is_offered():
+    karate = ek.datasets.load("karate")
+    with pytest.raises(ek.InputError, match="Did you mean 'gwesp'"):
+        ek.statistics(karate, "gwsep(0.5, fixed=TRUE)")
+    with pytest.raises(ek.InputError, match="Did you mean 'mcmle'"):
+        ek.fit(karate, "edges", estimator="MLE")

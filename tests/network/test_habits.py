@@ -2,6 +2,7 @@
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.io
 import scipy.sparse
@@ -78,3 +79,23 @@ def test_a_stray_cell_of_a_covariate_is_named(saved, cell, message):
     nodes = saved(f"id,age\na,1\nb,2\nc,3\nd,4\ne,5\nf,{cell}\n")
     with pytest.raises(ek.InputError, match=message):
         ek.statistics(ek.read_network([("a", "b")], nodes=nodes, directed=False), "nodecov('age')")
+
+
+@pytest.mark.parametrize("code", ["0", "-9", "999"])
+def test_a_code_for_nobody_does_not_become_a_node(saved, code):
+    path = saved(f"id,friend1,friend2\n1,2,{code}\n2,3,1\n3,{code},{code}\n")
+    with pytest.raises(ek.InputError, match=f'na=\\["{code}"\\]'):
+        ek.read_network(path, directed=True)
+    assert ties(ek.read_network(path, directed=True, na=[code])) == pairs("1-2 2-3 2-1")
+
+
+def test_a_series_counts_by_its_labels():
+    distances = pd.Series({("a", "b"): 2.0, ("c", "b"): 5.0, ("a", "d"): 1.0})
+    network = ek.read_network([("a", "b"), ("c", "d")], directed=False, dyad_covariates={"x": distances})
+    assert ek.statistics(network, "edgecov('x')") == {"edgecov.x": 2}
+    targets = {"edgecov.x": 3.5, "edges": 3}
+    by_series, by_dict = (
+        ek.fit(network, "edges + edgecov('x')", target_stats=given, seed=1).params
+        for given in (pd.Series(targets), targets)
+    )
+    np.testing.assert_allclose(by_series, by_dict)
