@@ -202,7 +202,7 @@ def _numbered_ends(body: Grid, ends: tuple[int, int], known: Collection[str]) ->
 def edge_list_draft(grid: Grid, reading: Reading, known: Collection[str], two_mode: bool) -> Draft:
     """With `two_mode`, the first column is one mode and the second the other."""
     table = pair_table(grid, reading, known)
-    whole = table.pairs.min(axis=1) >= 0
+    whole = (table.pairs[:, 0] >= 0) & (table.pairs[:, 1] >= 0)
     draft = Draft(table.ids, table.pairs[whole], "unknown", nodes_from="ties", notes=table.notes)
     if not table.has_header and reading.source is None and reading.weight is None:
         _refuse_row_numbers(table.others)
