@@ -26,6 +26,8 @@ MOST_SCORED_SWEEPS = 10
 MOST_DOUBT = 30.0
 """A standard error in the log-odds of a typical toggle, past which the root is taken to be at infinity."""
 MOST_ROUNDS = 80
+SHORTEST_STEP = 1e-3
+"""In standard errors. If a shorter step is refused, the search has come to a halt."""
 ROUGH = 0.7
 """A precision that is good enough for a start, whose errors need not be known well."""
 
@@ -136,6 +138,9 @@ class Contrast:
         for iteration in range(MOST_ROUNDS):
             newton = self.newton(self.run(params, passes))
             if last and (newton is None or _overshot(params - last[0], newton, length, *last[1:])):
+                # The slope is not symmetric, so a step can point against the residual however short it is.
+                if radius < SHORTEST_STEP:
+                    return None
                 params, radius, last, passes = last[0], length / 3, None, math.ceil(1.3 * passes)
                 continue
             if newton is None or self._change(newton.axes.T).max() > MOST_DOUBT:

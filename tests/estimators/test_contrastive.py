@@ -114,3 +114,12 @@ def test_pairings_without_meaning_are_explained():
         cd(nine_nodes(), "triangle", 4, constraints="edges")
     with pytest.raises(ek.InputError, match="k must be above 0"):
         cd(nine_nodes(), FORMULA, 0)
+
+
+def test_a_search_that_comes_to_a_halt_ends():
+    ties = [(1, 2), (1, 3), (2, 3), (3, 4), (4, 5), (5, 6), (4, 6), (2, 4), (1, 6), (2, 7), (1, 7), (3, 7)]
+    nodes = {"id": list(range(1, 8)), "x": [0.3, 1.2, -0.7, 2.0, 0.1, -1.4, 0.9]}
+    net = ek.read_network(ties, nodes=nodes, directed=False)
+    with pytest.raises(ek.FitError) as ending:
+        ek.fit(net, "edges + gwdegree + nodecov('x')", estimator="cd", seed=1, time_limit=60)
+    assert ending.value.fit.status == "no-estimate"
