@@ -162,8 +162,11 @@ def _converted(value: Any, annotation: Any) -> Any:
     if type(value) in members and not isinstance(value, float):
         return value
     takes_table = any(typing.get_origin(member) in (dict, Mapping) for member in members)
-    if takes_table and hasattr(value, "to_dict") and all(isinstance(key, str) for key in value.to_dict()):
-        value = value.to_dict()  # A pandas Series with names counts by name, not by position.
+    takes_list = any(typing.get_origin(member) is list for member in members)
+    if (takes_table or takes_list) and hasattr(value, "to_dict"):
+        # A pandas Series with names counts by name, and never by position.
+        named = value.to_dict()
+        value = named if all(isinstance(key, str) for key in named) else value
     for member in members:
         try:
             return _as_single(value, member)

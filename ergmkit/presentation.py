@@ -222,6 +222,9 @@ class Displayed:
     def __str__(self: Section) -> str:
         return section_text(self)
 
+    def __repr__(self) -> str:
+        return str(self)
+
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(str(self))
 

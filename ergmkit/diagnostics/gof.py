@@ -20,7 +20,7 @@ from ergmkit.model import Model
 from ergmkit.numerics.autocorrelation import effective_size
 from ergmkit.options import check_value
 from ergmkit.problem import Problem
-from ergmkit.results.fit import Kind
+from ergmkit.results.fit import AnyKind, Kind
 from ergmkit.sampler import N_CHAINS, Runaway
 from ergmkit.sampling import settled
 from ergmkit.terms.triads import TRIADS
@@ -88,7 +88,8 @@ def _kinds(model: Model, statistics: Sequence[str] | None) -> list[str]:
     if statistics is None:
         return [kind for kind in get_args(Kind) if kind not in empty]
     given = [statistics] if isinstance(statistics, str) else statistics
-    kinds: list[str] = check_value("statistics", given, list[Kind])
+    names: list[str] = check_value("statistics", given, list[AnyKind])
+    kinds = [kind for kind in get_args(Kind) if any(kind in name for name in names)]
     if refused := empty.intersection(kinds):
         raise InputError(f"statistics: a bipartite network has no triangles, so leave out {min(refused)!r}.")
     return kinds

@@ -34,6 +34,8 @@ if TYPE_CHECKING:
     from ergmkit.diagnostics.gof_result import GoodnessOfFit
 
 Kind = Literal["degree", "esp", "dsp", "distance", "triadcensus", "model"]
+AnyKind = Literal[Kind, "idegree", "odegree", "b1degree", "b2degree", "espartners", "dspartners"]
+"""With R's names. Each kind of degree stands for them all."""
 Pairs = Literal["surprises", "all", "ties", "missing"] | list[list[str | int]]
 
 NO_LOGLIK = (
@@ -231,7 +233,7 @@ class Fit:
         self,
         n: int = 200,
         *,
-        statistics: list[Kind] | None = None,
+        statistics: list[AnyKind] | None = None,
         formula: str | None = None,
         seed: int | None = None,
         threads: int | None = None,

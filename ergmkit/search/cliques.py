@@ -42,8 +42,7 @@ def complete_network(model: Model, coefficients: FloatArray, rng: np.random.Gene
     if space.size < network.n_pairs:
         if space.size > MOST_PAIRS_TO_COUNT:
             return None
-        fixed = network.edges[~space.contains(network.edges)]
-        return model.state(np.vstack([fixed, space.pairs()])).statistics
+        return model.state(np.vstack([model.fixed_ties, space.pairs()])).statistics
     orders = shuffled_modes(network, rng)
     state, longest = model.state(network.edges[:0]), max(map(len, orders))
     empty, independent = state.statistics, state.changes(space.random_pairs(200, rng)).mean(0)

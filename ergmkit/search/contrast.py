@@ -78,7 +78,7 @@ class Contrast:
         self.missing = np.ascontiguousarray(missing[self.model.space.contains(missing)], np.int32)
         self.k, self.order = k or len(self.pairs), order
         self.scored = self.k if self.k <= MOST_SCORED_SWEEPS * len(self.pairs) else len(self.pairs)
-        self.toggle = problem.scale.matrix / problem.scale.n_toggles
+        self.toggle = problem.scale.toggle
 
     def run(self, params: FloatArray, passes: int) -> Passes:
         """Missing pairs are drawn afresh for each pass, given the observed ones."""

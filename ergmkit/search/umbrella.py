@@ -46,7 +46,7 @@ def log_weight_ratio(
     if not least < threshold < most:
         return float(least if least >= threshold else most)
     # A window narrower than one toggle would freeze the chain.
-    toggle = math.sqrt(axis @ sampler.scale.matrix @ axis / sampler.scale.n_toggles)
+    toggle = math.sqrt(axis @ sampler.scale.toggle @ axis)
     sampler.most_ties = max(sampler.most_ties, 2 * len(edges))
     steps = max(home.correlation_time * home.interval, 4 * len(edges))
 

@@ -29,3 +29,18 @@ def test_the_name_that_was_meant_is_offered():
         ek.statistics(karate, "gwsep(0.5, fixed=TRUE)")
     with pytest.raises(ek.InputError, match="Did you mean 'mcmle'"):
         ek.fit(karate, "edges", estimator="MLE")
+
+
+def test_named_numbers_are_never_read_by_position():
+    import pandas as pd
+
+    network, named = ek.read_network(dataset="karate"), pd.Series({"kstar2": 0.0, "edges": -2.0})
+    with pytest.raises(ek.InputError, match="offset_coef"):
+        ek.fit(network, "offset(edges) + offset(kstar(2)) + nodematch('club')", offset_coef=named)
+
+
+def test_goodness_of_fit_takes_the_names_that_r_uses():
+    fit = ek.fit(ek.read_network(dataset="sampson"), "edges", seed=1)
+    ours, theirs = (fit.gof(20, statistics=names) for names in (["degree", "esp"], ["idegree", "espartners"]))
+    assert str(theirs) == str(ours)
+    assert "odegree" in theirs.tables()
