@@ -218,9 +218,6 @@ class Comparison(Displayed):
             tables["tests"] = Table("Likelihood-ratio tests of nested models", heads, cells, note)
         return tables
 
-    def __repr__(self) -> str:
-        return str(self)
-
 
 def _fixed(value: float) -> Formatted:
     return Formatted(value, f"{value:,.2f}")

@@ -190,9 +190,6 @@ class Diagnostics(Displayed):
     def figures(self) -> dict[str, Figure]:
         return {} if self.failure else {"": self.plot()}
 
-    def __repr__(self) -> str:
-        return str(self)
-
 
 def _densities(draws: FloatArray) -> tuple[FloatArray, FloatArray]:
     """Levels, and each chain's Gaussian kernel density at them, up to a factor."""

@@ -193,9 +193,6 @@ class GoodnessOfFit(Displayed):
     def figures(self) -> dict[str, Figure]:
         return {"": self.plot()} if self.features else {}
 
-    def __repr__(self) -> str:
-        return str(self)
-
 
 def _number(value: float) -> Formatted:
     whole = abs(value) < 1e15 and value == round(value)

@@ -25,6 +25,8 @@ from cases import case_network, load_cases
 import ergmkit as ek
 from ergmkit.numerics.autocorrelation import effective_size
 
+RUN_ONCE = 10
+"""Seconds above which a run is not repeated with further seeds."""
 FIXED = "fixed=TRUE"
 OTHERS = {
     "desert": f"edges + mutual + nodematch('grade') + nodefactor('sex') + gwesp(0.25, {FIXED})",
@@ -74,6 +76,8 @@ def measure(tool, case, network, options):
             runs.append(peers.run(tool, network, options.timeout, seed=seed, **job))
         if runs[-1].get("failed") == "timeout":
             return options.timeout, f"over {options.timeout:g} s"
+        if runs[-1]["seconds"] > RUN_ONCE:
+            break
     good = [run for run in runs if "failed" not in run]
     if 2 * len(good) <= len(runs):
         return math.inf, "failed"
