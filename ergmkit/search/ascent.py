@@ -98,11 +98,11 @@ class Ascent:
             scale.metric.distance(statistics - self.problem.observed) < 0.5 * math.sqrt(scale.n_toggles) + 3
         )
 
-    def _most_steps(self) -> float:
-        """For one sample. Chains that all stay near the data may only be slow, and get longer."""
+    def most_steps(self) -> float:
+        """For one sample. Chains that stay near the data of their own accord may only be slow, and get longer."""
         chains, free = self.sampler.chains, self.problem.model.free
         near = all(self.resembles_the_data(chain.statistics[free]) for chain in chains)
-        return self.patience * len(chains) * (NEARBY_PATIENCE if near else 1)
+        return self.patience * len(chains) * (NEARBY_PATIENCE if near and not self.sampler.taper else 1)
 
     def mark(self) -> None:
         self._networks, self._time = self.sampler.save(only_free=True), self.sampler.time
@@ -122,7 +122,7 @@ class Ascent:
 
     def pilot(self, params: FloatArray, size: float, taper: Taper | None) -> Point:
         """A visit that is cut short where the chains mix far worse than they have elsewhere."""
-        affordable = self._most_steps() / self.sampler.time
+        affordable = self.most_steps() / self.sampler.time
         return self.visit(params, min(size, affordable), taper, min(2.5, affordable / size))
 
     def point(self, sample: Sample) -> Point:
@@ -138,7 +138,7 @@ class Ascent:
         """The point with enough more draws for its chains to agree. Raises Runaway if they never do."""
         sample = point.sample
         while sample.agreement < MIXED:
-            if sample.steps > self._most_steps():
+            if sample.steps > self.most_steps():
                 raise self.astray(sample)
             sample = self.sampler.extend(sample, 2 * sample.steps)
         if sample is point.sample:
@@ -155,7 +155,7 @@ class Ascent:
         """A well-mixed point NEAR the solution. Raises Runaway when steps towards it keep failing."""
         # The larger the network, the farther its statistics stay normal.
         radius = max(FIRST_RADIUS, 0.1 * math.sqrt(self.problem.scale.n_toggles))
-        size, refusals = self.pilot_size * effort, 0
+        size, refusals = self.pilot_size * effort, list[Runaway]()
         here, anchor, least = self.pilot(params, size, taper), None, [math.inf] * STEPS_WITHOUT_HEADWAY
         least_anchored = math.inf
         if self._unlike_the_data(here):
@@ -175,13 +175,15 @@ class Ascent:
                 # With little headway, noise may be what misleads the steps.
                 size *= 1.5 if least[-1] > 0.8 * least[-3] else 1
                 here, radius = self._advance(here, radius, size, least_anchored if anchor else least[-1])
-            except Runaway:
-                refusals += 1
-                if anchor is None or refusals > MOST_REFUSALS:
-                    raise
+            except Runaway as runaway:
+                refusals.append(runaway)
+                if anchor is None or len(refusals) > MOST_REFUSALS:
+                    break
                 self.retreat()
                 here, radius, size = anchor, self._reach(anchor, radius) / 2.5, 1.3 * size
-        raise self.astray(here.sample)
+        distance = self.problem.scale.metric.distance
+        refusals.append(self.astray(here.sample))
+        raise max(refusals, key=lambda runaway: distance(runaway.statistics - self.problem.observed))
 
     def _reach(self, here: Point, radius: float) -> float:
         """The length of the next step, which changes the log-odds of a typical toggle by at most 2."""

@@ -120,15 +120,18 @@ class Ladder(Generic[T]):
     def _verdict(self, escapes: dict[str, Runaway], route: str) -> Estimate:
         """Degeneracy needs evidence: chains that left the data from coefficients that had matched them."""
         problem, details = self.problem, {"route": route}
-        if self.matched is not None:
-            rivals = [escapes[name].statistics for name in (MATCHED, TAPER)]
-            rival = max(rivals, key=lambda found: problem.scale.metric.distance(found - problem.observed))
-            if not self.ascent.resembles_the_data(rival):
-                return attrs.evolve(degenerate(problem, self.matched, rival), details=details)
+        if self.matched is None:
+            message = (
+                "The chains mixed too slowly to find coefficients that reproduce the observed statistics "
+                f"({route}). The observed network may lie at the edge of what the model can produce: "
+                'try estimator = "firth", or fewer terms.'
+            )
+            return Estimate(escapes[TAPER].params, status="stopped", message=message, details=details)
+        rival = escapes[MATCHED].statistics
+        if not self.ascent.resembles_the_data(rival):
+            return attrs.evolve(degenerate(problem, self.matched, rival), details=details)
         message = (
-            "The chains mixed too slowly to find coefficients that reproduce the observed statistics "
-            f"({route}). The observed network may lie at the edge of what the model can produce: "
-            'try estimator = "firth", or fewer terms.'
+            "Near the estimate the chains stay with the data, but mix too slowly for it to settle. The model "
+            "may be close to degenerate. Try a larger precision, such as 0.1, or smaller decays."
         )
-        params = escapes[TAPER].params if self.matched is None else self.matched
-        return Estimate(params, status="stopped", message=message, details=details)
+        return Estimate(self.matched, status="stopped", message=message, details=details)

@@ -23,7 +23,7 @@ VARIANCE_SLACK = 4.0
 """Variances may be this many times less precise than coefficients. Normal draws need 1.4."""
 MOST_R_HAT = 1.1
 MOST_ROUNDS = 60
-PATIENCE_FOR_SLOW_CHAINS = 20
+SAMPLES_FOR_SLOW_CHAINS = 10
 
 
 @attrs.frozen(eq=False)
@@ -116,7 +116,7 @@ class Refinement:
             if growth <= 1 and self._settled():
                 return solution
             slow = self.ascent.sampler.time > self.ascent.patience / 2
-            if slow and growth > 2 and self.steps > PATIENCE_FOR_SLOW_CHAINS * self.ascent.patience:
+            if slow and growth > 2 and self.steps > SAMPLES_FOR_SLOW_CHAINS * self.ascent.most_steps():
                 break
             self._report(growth)
             # Most of the steps are kept for when the estimate has stopped moving.
