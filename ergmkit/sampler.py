@@ -59,7 +59,6 @@ class Sampler:
         self.quickest_time = math.inf
         """The least such estimate from a sample that mixed."""
         self.latest: Sample | None = None
-        self.taper: Taper | None = None
         self._pins = Pins(model)
 
     @property
@@ -82,7 +81,7 @@ class Sampler:
 
     def tune(self, params: FloatArray, taper: Taper | None = None) -> None:
         """Set the distribution that `run` draws from."""
-        self._params, self.taper, columns = params, taper, self._pins.coefficients(params)
+        self._params, self._taper, columns = params, taper, self._pins.coefficients(params)
         for chain, kernel in zip(self.chains, self.tuner(params, len(self.chains)), strict=True):
             chain.tune(columns, kernel)
             chain.most_ties = self.most_ties
@@ -116,7 +115,7 @@ class Sampler:
                 break
             # A chain has found something outside the pins that is worth their cost.
             self._pins.tighten()
-            self.tune(self._params, self.taper)
+            self.tune(self._params, self._taper)
             for chain in short:
                 chain.most_ties = max(self.most_ties, chain.n_free_ties)
         self.latest = None

@@ -99,10 +99,10 @@ class Ascent:
         )
 
     def most_steps(self) -> float:
-        """For one sample. Untapered chains that stay near the data may only be slow, and get longer."""
+        """For one sample. Chains that all stay near the data may only be slow, and get longer."""
         chains, free = self.sampler.chains, self.problem.model.free
         near = all(self.resembles_the_data(chain.statistics[free]) for chain in chains)
-        return self.patience * len(chains) * (NEARBY_PATIENCE if near and not self.sampler.taper else 1)
+        return self.patience * len(chains) * (NEARBY_PATIENCE if near else 1)
 
     def mark(self) -> None:
         self._networks, self._time = self.sampler.save(only_free=True), self.sampler.time

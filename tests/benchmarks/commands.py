@@ -44,7 +44,7 @@ def main():
         print("{}: {:.1f} s, {:.0f} MB".format(spec, *command("run", spec, "--threads", "2")), flush=True)
     if sys.argv[1:]:
         return
-    for arguments in (["--help"], ["run", str(ROOT / "specs" / "ecoli.toml"), "--threads", "1"]):
+    for arguments in (["--help"], ["run", str(ROOT / "specs" / "ecoli.toml")]):
         print(f"{arguments[0]}: {statistics.median(command(*arguments)[0] for _ in range(3)):.2f} s")
     from cases import load_cases
 
