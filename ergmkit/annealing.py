@@ -54,7 +54,7 @@ def anneal(problem: Problem, origin: Origin = "erdos-renyi", temperature: float 
 
 
 class Annealer:
-    """One search. Several may run on threads, once the problem's `scale.metric` and `tuner` exist."""
+    """One search. Several may run on threads, once the problem's `scale.metric` exists."""
 
     def __init__(self, problem: Problem, rng: np.random.Generator, origin: Origin = "erdos-renyi") -> None:
         self.problem, self.model, self.targets = problem, problem.model, problem.observed

@@ -137,7 +137,7 @@ class Model:
 
     @cached_property
     def n_free_ties(self) -> int:
-        return int(self.space.contains(self.network.edges).sum())
+        return len(self.free_ties)
 
     @cached_property
     def observed_space(self) -> PairSpace:

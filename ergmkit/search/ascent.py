@@ -91,12 +91,12 @@ class Ascent:
     def patience(self) -> float:
         return patience_for(min(self._time, self.sampler.quickest_time))
 
+    def _from_the_data(self, statistics: FloatArray) -> float:
+        return self.problem.scale.metric.distance(statistics - self.problem.observed)
+
     def resembles_the_data(self, statistics: FloatArray) -> bool:
         """Whether these statistics are off by less than about half their own size."""
-        scale = self.problem.scale
-        return (
-            scale.metric.distance(statistics - self.problem.observed) < 0.5 * math.sqrt(scale.n_toggles) + 3
-        )
+        return self._from_the_data(statistics) < 0.5 * math.sqrt(self.problem.scale.n_toggles) + 3
 
     def most_steps(self) -> float:
         """For one sample. Chains that all stay near the data may only be slow, and get longer."""
@@ -147,9 +147,7 @@ class Ascent:
 
     def astray(self, sample: Sample) -> Runaway:
         """The failure of a sample, with the end of the chain that is farthest from the data."""
-        ends = sample.draws[:, -1]
-        gaps = (ends - self.problem.observed) @ self.problem.scale.metric.whitener
-        return Runaway(ends[(gaps**2).sum(1).argmax()], sample.params)
+        return Runaway(max(sample.draws[:, -1], key=self._from_the_data), sample.params)
 
     def approach(self, params: FloatArray, taper: Taper | None = None, effort: float = 1.0) -> Point:
         """A well-mixed point NEAR the solution. Raises Runaway when steps towards it keep failing."""
@@ -181,9 +179,8 @@ class Ascent:
                     break
                 self.retreat()
                 here, radius, size = anchor, self._reach(anchor, radius) / 2.5, 1.3 * size
-        distance = self.problem.scale.metric.distance
         refusals.append(self.astray(here.sample))
-        raise max(refusals, key=lambda runaway: distance(runaway.statistics - self.problem.observed))
+        raise max(refusals, key=lambda runaway: self._from_the_data(runaway.statistics))
 
     def _reach(self, here: Point, radius: float) -> float:
         """The length of the next step, which changes the log-odds of a typical toggle by at most 2."""
