@@ -16,7 +16,7 @@ def compiler_flags() -> list[str]:
     if sys.platform == "win32":
         return ["/O2"]
     # No fused multiply-add, so that a seed gives the same chain on every processor.
-    flags = ["-O2", "-g0", "-ffp-contract=off", "-fno-math-errno"]
+    flags = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno"]
     if sys.platform == "linux" and platform.machine() == "x86_64":
         flags.append("-mpopcnt")
     return flags

@@ -83,6 +83,25 @@ cdef inline int32_t marked_among(uint8_t* marks, List few, List many, int32_t* f
     return size
 
 
+cdef inline int32_t listed_bits(
+    const uint64_t* row, const uint64_t* other, int32_t words, int32_t* found
+) noexcept nogil:
+    """For at most eight words. One loop takes all the bits, as the end of each loop is mispredicted."""
+    cdef uint64_t[9] kept
+    cdef int32_t[9] firsts
+    cdef int32_t at, place, size = 0, n_kept = 0
+    for at in range(words):
+        kept[n_kept], firsts[n_kept] = row[at] & other[at], 64 * at
+        size += popcount(row[at] & other[at])
+        n_kept += (row[at] & other[at]) != 0
+    at = 0
+    for place in range(size):
+        found[place] = firsts[at] + lowest_bit(kept[at])
+        kept[at] &= kept[at] - 1
+        at += kept[at] == 0
+    return size
+
+
 cdef inline int32_t intersect(
     const Graph* graph, int near, int32_t i, int far, int32_t j, int32_t* found
 ) noexcept nogil:
@@ -95,6 +114,8 @@ cdef inline int32_t intersect(
     cdef int32_t at, node, size = 0, words = graph.words
     if words and (words <= 8 or words <= min(few.size, many.size)):
         row, other = graph.sides[near].bits + i * words, graph.sides[far].bits + j * words
+        if found != NULL and words <= 8:
+            return listed_bits(row, other, words, found)
         for at in range(words):
             word = row[at] & other[at]
             if found == NULL:

@@ -26,7 +26,7 @@ class Lookup(NamedTuple):
 
 
 def tabulate(network: Network, terms: Sequence[BoundTerm]) -> Lookup | None:
-    """For as many terms as fit, or None if that is too few to gain anything."""
+    """For as many terms as fit, or None if there are none."""
     space, firsts = PairSpace.of(network), np.cumsum([0] + [len(term.names) for term in terms])
     labels, chosen, columns = space.kind, list[BoundTerm](), list[int]()
     for term, first in zip(terms, firsts.tolist(), strict=False):
@@ -36,7 +36,7 @@ def tabulate(network: Network, terms: Sequence[BoundTerm]) -> Lookup | None:
                 labels = finer
                 chosen.append(term)
                 columns += range(first, first + len(term.names))
-    if len(chosen) < 2:
+    if not chosen:
         return None
     spans, members, _ = space.blocks(labels)
     pairs = pairs_in(spans, members, np.random.default_rng(0))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cpython.time cimport monotonic
-from libc.math cimport INFINITY, M_LN2, fabs
+from libc.math cimport INFINITY, M_LN2, fabs, log
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy
@@ -14,17 +14,17 @@ from ergmkit.engine.state cimport Member, State, add_changes, clear_changes
 cdef int64_t STEPS_BETWEEN_CLOCK_READS = 512
 cdef double SECONDS_BETWEEN_TICKS = 0.05
 
+cdef double[256][2] CHORDS
+for step in range(256):
+    CHORDS[step] = [log(1 + step / 256.0), log((257.0 + step) / (256 + step)) / (1LL << 44)]
+
 
 cdef inline double quick_log(double x) noexcept nogil:
-    """To 1e-9, alike on every platform: x = 2^k m with m near 1, and log m = 2 atanh((m - 1) / (m + 1))."""
-    cdef int64_t bits, power
+    """To 2e-6, along the chord between two tabulated fractions. The log of 1 is exactly 0."""
+    cdef int64_t bits
     memcpy(&bits, &x, 8)
-    power = (bits - 0x3FE6A09E667F3BCDLL) >> 52     # the constant is the bits of sqrt(1/2)
-    bits -= power * (1LL << 52)
-    memcpy(&x, &bits, 8)
-    cdef double z = (x - 1) / (x + 1), square = z * z, fourth = square * square
-    cdef double tail = 2.0 / 5 + 2.0 / 7 * square + 2.0 / 9 * fourth
-    return power * M_LN2 + z * (2 + 2.0 / 3 * square + fourth * tail)
+    cdef const double* chord = CHORDS[bits >> 44 & 255]
+    return ((bits >> 52) - 1023) * M_LN2 + chord[0] + (bits & 0xFFFFFFFFFFFLL) * chord[1]
 
 
 cdef class Chain(State):
@@ -82,6 +82,11 @@ cdef class Chain(State):
             self.lookup_scores = np.einsum("ijk,k", self.lookup, np.take(params, self.columns), order="C")
         proposal.reset(&self.graph)
         self.proposal = proposal
+
+    def toggle_pairs(self, pairs):
+        State.toggle_pairs(self, pairs)
+        if self.proposal is not None:
+            self.proposal.reset(&self.graph)
 
     def taper(self, centre=None, stiffness=None):
         """Set the penalty, or lift it. Set it again after changing the graph from outside."""
@@ -152,7 +157,7 @@ cdef class Chain(State):
         if not (move.size and move.ratio > 0):
             return
         # Drawn first, so that the processor works on it alongside the change statistics.
-        cdef double threshold = quick_log(random_uniform(&self.rng) / move.ratio)
+        cdef double threshold = quick_log(random_uniform(&self.rng)) - quick_log(move.ratio)
         clear_changes(&self.tally)
         while True:
             i, j = move.long_tails[at], move.long_heads[at]

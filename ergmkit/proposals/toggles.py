@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
 
 import attrs
 import numpy as np
@@ -11,15 +12,18 @@ import numpy as np
 from ergmkit.arrays import FloatArray
 from ergmkit.contracts import Closure, Proposal, Tuner
 from ergmkit.model import Model
-from ergmkit.proposals.kernels import Foresight, Mixture, Sweep
+from ergmkit.proposals.kernels import Mixture, Sweep
+from ergmkit.proposals.rounds import Rounds
 from ergmkit.proposals.swaps import IN, OUT, RETURN, with_swaps
 from ergmkit.proposals.weights import PairWeights
 
 if TYPE_CHECKING:
     from ergmkit.abi import ProposalKernel
 
-PAIRS_PER_TIE_FOR_SWEEP = 15
+PAIRS_PER_TIE_FOR_SWEEP = 6
 TIES_IN_CACHE = 15_000
+SEATS_PER_TIE = 2.6
+REVERSE_SHARE = 0.2
 
 
 def _roles(model: Model, closes: set[Closure]) -> list[tuple[int, int]]:
@@ -31,15 +35,8 @@ def _roles(model: Model, closes: set[Closure]) -> list[tuple[int, int]]:
     return [(OUT, IN), (OUT, OUT), (IN, IN)] * ("transitive" in closes) + [(IN, OUT)] * ("cyclic" in closes)
 
 
-def _mixtures(model: Model, count: int, *arguments: Any) -> list[ProposalKernel]:
-    if model.n_free_ties <= TIES_IN_CACHE:
-        return [Mixture(*arguments) for _ in range(count)]
-    grain = 1 << max(model.n_free_ties.bit_length() - 7, 1)
-    return [Foresight(grain, *arguments) for _ in range(count)]
-
-
-def _uniform(model: Model, shares: Sequence[float], roles: Sequence[tuple[int, int]] = ()) -> Tuner:
-    return lambda params, count: _mixtures(model, count, shares, roles)
+def _uniform(shares: Sequence[float], roles: Sequence[tuple[int, int]] = ()) -> Tuner:
+    return lambda params, count: [Mixture(shares, roles) for _ in range(count)]
 
 
 @attrs.frozen
@@ -47,7 +44,7 @@ class Toggle(Proposal):
     """Toggle a pair drawn uniformly."""
 
     def prepare(self, model: Model) -> Tuner:
-        return with_swaps(model, _uniform(model, [1, 0, 0, 0]))
+        return with_swaps(model, _uniform([1, 0, 0, 0]))
 
 
 @attrs.frozen
@@ -55,7 +52,7 @@ class TieNoTie(Proposal):
     """Toggle a random pair or, as often, remove a random tie."""
 
     def prepare(self, model: Model) -> Tuner:
-        return with_swaps(model, _uniform(model, [0.5, 0.5, 0, 0]))
+        return with_swaps(model, _uniform([0.5, 0.5, 0, 0]))
 
 
 @attrs.frozen
@@ -65,7 +62,7 @@ class Triadic(Proposal):
     def prepare(self, model: Model) -> Tuner:
         roles = _roles(model, {"transitive", "cyclic"})
         return with_swaps(
-            model, _uniform(model, [1 / 3, 1 / 3, 1 / 3, 0] if roles else [0.5, 0.5, 0, 0], roles), roles
+            model, _uniform([1 / 3, 1 / 3, 1 / 3, 0] if roles else [0.5, 0.5, 0, 0], roles), roles
         )
 
 
@@ -88,13 +85,19 @@ class Auto(Proposal):
         if model.space.size <= PAIRS_PER_TIE_FOR_SWEEP * (model.n_free_ties + 1):
             pairs = np.random.default_rng(0).permutation(model.space.pairs()).astype(np.int32)
             return lambda params, count: [Sweep(pairs) for _ in range(count)]
-        shares = np.array([1, 1, 1.5 * bool(roles), 0.4 * mutual])
+        ties, reverse = model.n_free_ties, REVERSE_SHARE * mutual
+        path = (1 - reverse) * bool(roles)
+        if model.conserved or not model.bounds_connected:
+            shares = np.array([1, 1, 2 * path, 2 * reverse]) / (2 + 2 * path + 2 * reverse)
+            kernel: Callable[..., ProposalKernel] = partial(Mixture, shares.tolist(), roles)
+        else:
+            kernel = partial(Rounds, ties, SEATS_PER_TIE, ties > TIES_IN_CACHE, path, reverse, roles)
         weights: list[PairWeights] = []
 
         def tune(params: FloatArray, count: int) -> list[ProposalKernel]:
             if not (weights and weights[0].labels.any()):
                 weights[:] = [PairWeights(model, params)]
             draw = weights[0].at(params)
-            return _mixtures(model, count, (shares / shares.sum()).tolist(), roles, *draw)
+            return [kernel(*draw) for _ in range(count)]
 
         return tune

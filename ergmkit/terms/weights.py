@@ -35,7 +35,11 @@ class Table(NamedTuple):
             pairs = np.zeros((len(matrix), 2))
             pairs[:, : matrix.shape[1]] = matrix
             return cls(pairs.ravel(), None, None, len(matrix) - 1)
-        rows, columns = np.nonzero(matrix)
+        # Padding rows to one length, where they are all short, makes the loop over a row predictable.
+        kept = matrix != 0
+        if (longest := kept.sum(1).max()) <= 2:
+            kept |= np.cumsum(~kept, axis=1) <= longest - kept.sum(1, keepdims=True)
+        rows, columns = np.nonzero(kept)
         starts = np.searchsorted(rows, np.arange(len(matrix) + 1)).astype(np.int32)
         # A spare entry gives an empty table an address.
         values = np.append(matrix[rows, columns], 0.0)

@@ -11,7 +11,8 @@ import ergmkit as ek
 from ergmkit.contracts import Proposal
 from ergmkit.proposals import Auto, toggles
 from ergmkit.proposals.exchanges import Blend, Cycle, Swap
-from ergmkit.proposals.kernels import Foresight, Mixture, Sweep
+from ergmkit.proposals.kernels import Mixture, Sweep
+from ergmkit.proposals.rounds import Rounds
 from ergmkit.proposals.swaps import Swaps
 from ergmkit.proposals.weights import PairWeights
 from ergmkit.registry import default_registry
@@ -100,7 +101,7 @@ def test_the_mixture_of_auto(kind, constraints, never_sweep):
 def test_the_mixture_for_large_networks(kind, constraints, never_sweep, monkeypatch):
     monkeypatch.setattr(toggles, "TIES_IN_CACHE", 0)
     model, params = case(kind, constraints)
-    assert constraints or isinstance(Auto().prepare(model)(np.array(params), 1)[0], Foresight)
+    assert constraints or isinstance(Auto().prepare(model)(np.array(params), 1)[0], Rounds)
     check_proposal("auto", model, params)
 
 
@@ -108,7 +109,7 @@ def test_both_branches_of_auto_are_reached(monkeypatch):
     model, params = case("D", "")
     assert isinstance(Auto().prepare(model)(np.array(params), 1)[0], Sweep)
     monkeypatch.setattr(toggles, "PAIRS_PER_TIE_FOR_SWEEP", 0)
-    assert isinstance(Auto().prepare(model)(np.array(params), 1)[0], Mixture)
+    assert isinstance(Auto().prepare(model)(np.array(params), 1)[0], Rounds)
     assert PairWeights(model, np.array(params)).labels.any()
 
 
