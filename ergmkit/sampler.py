@@ -54,7 +54,7 @@ class Sampler:
         self.most_ties = 3 * ties + 300
         """A chain with more free ties than this has run away."""
         self.shortest_time = max(min(model.space.size, 4 * ties) / 4, 2.0)
-        self.time = 12 * self.shortest_time
+        self.time = 7 * self.shortest_time
         """The present estimate of the steps that one effective draw takes."""
         self.quickest_time = math.inf
         """The least such estimate from a sample that mixed."""

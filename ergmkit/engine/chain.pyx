@@ -35,6 +35,7 @@ cdef class Chain(State):
     cdef public double bias
     cdef public int64_t most_ties
     cdef readonly int64_t steps, accepted
+    cdef double last_tick
     # The penalty is (T - centre)' stiffness (T - centre) / 2, and `gradient` is its gradient.
     cdef bint tapered
     cdef const double[:, ::1] stiffness
@@ -222,7 +223,6 @@ cdef class Chain(State):
         cdef int64_t last_step = self.steps + (1 << 62 if most_steps is None else most_steps)
         cdef int64_t burst, to_draw = interval, to_clock = STEPS_BETWEEN_CLOCK_READS
         cdef Py_ssize_t column, filled = 0
-        cdef double last_tick = monotonic()
         with nogil:
             while filled < n_draws and self.steps < last_step and self.graph.free_ties.size <= self.most_ties:
                 burst = min(to_draw, to_clock)
@@ -239,8 +239,8 @@ cdef class Chain(State):
                     to_clock = STEPS_BETWEEN_CLOCK_READS
                     if self.tally.changes.fault or self.exhausted:
                         break
-                    if monotonic() - last_tick > SECONDS_BETWEEN_TICKS:
-                        last_tick = monotonic()
+                    if monotonic() - self.last_tick > SECONDS_BETWEEN_TICKS:
+                        self.last_tick = monotonic()
                         with gil:
                             tick()
         self.check()

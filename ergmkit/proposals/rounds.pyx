@@ -112,7 +112,7 @@ cdef class Rounds(Finding):
 
     cdef int reset(self, Graph* graph) except -1:
         cdef int32_t ties = graph.free_ties.size
-        usual = 0.6 * self.expected - SPARE_SEATS < ties < 1.3 * self.expected + SPARE_SEATS / 4
+        usual = 0.6 * self.expected - SPARE_SEATS < ties < 1.3 * self.expected + SPARE_SEATS / 2
         if not self.furnish(self.expected if usual else ties):
             raise MemoryError
         return Finding.reset(self, graph)
@@ -126,7 +126,7 @@ cdef class Rounds(Finding):
         # The spare cells at the end let `look_ahead` read past the last seat.
         memset(seats, 0, (count + <size_t> SPARE_SEATS) * sizeof(Seat))
         self.seats, self.n_seats, self.one_seat, self.seated = seats, count, 1.0 / count, False
-        self.fewest, self.most = count // 8 - SPARE_SEATS, count - count // 4
+        self.fewest, self.most = count // 8 - SPARE_SEATS, count - count // 2 + count // 16
         return True
 
     cdef void seat_ties(self, const Graph* graph, Rng* rng) noexcept nogil:

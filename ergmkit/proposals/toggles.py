@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 PAIRS_PER_TIE_FOR_SWEEP = 6
 TIES_IN_CACHE = 15_000
 SEATS_PER_TIE = 2.6
-REVERSE_SHARE = 0.2
+ANCHORED_SHARE, REVERSE_SHARE = 0.9, 0.2
+"""Of the offers that find a tie, those that start from it, and those among them that reverse it."""
 
 
 def _roles(model: Model, closes: set[Closure]) -> list[tuple[int, int]]:
@@ -86,7 +87,7 @@ class Auto(Proposal):
             pairs = np.random.default_rng(0).permutation(model.space.pairs()).astype(np.int32)
             return lambda params, count: [Sweep(pairs) for _ in range(count)]
         ties, reverse = model.n_free_ties, REVERSE_SHARE * mutual
-        path = (1 - reverse) * bool(roles)
+        path = (ANCHORED_SHARE - reverse) * bool(roles)
         if model.conserved or not model.bounds_connected:
             shares = np.array([1, 1, 2 * path, 2 * reverse]) / (2 + 2 * path + 2 * reverse)
             kernel: Callable[..., ProposalKernel] = partial(Mixture, shares.tolist(), roles)

@@ -32,6 +32,7 @@ def conclude(ascent: Ascent, point: Point, solve: Solver = maximise) -> Estimate
         solution.params,
         solution.metric.inverse,
         solution.mc_error,
+        message=probe.caveat(),
         details=details,
         sample=refinement.largest.sample,
         vetted=True,

@@ -18,7 +18,7 @@ from ergmkit.search.umbrella import most_entropy
 
 MOST_PAIRS_TO_FILL = 2000
 MOST_PAIRS_TO_FILL_IN_DOUBT = 50_000
-MOST_SPOKES = 2000
+LEAST_SPOKES = 300
 CLIQUE_IN_DOUBT = 300
 
 
@@ -46,7 +46,7 @@ class Extremes:
         # Only a chain can find its way around within fixed totals, bounds and dyad-dependent pins.
         if model.conserved:
             yield from (self._pushed(self.params * factor, 0) for factor in (4.0, 2.0))
-        elif model.bounds or np.isinf(model.fixed[~model.independent]).any():
+        elif self._walled:
             yield from (self._pushed(self.params, bias) for bias in (3.0 if small else 1.0, -1.0))
         elif small:
             # The time in a small model's mode is cheap to measure, and one measurement is very rough.
@@ -65,7 +65,28 @@ class Extremes:
                     )
                 )
             yield self._pushed(self.params, 1.0)
-            yield self._allowed(np.vstack([ties, self._spokes()]))
+            yield self._with_hubs(2, self._plausible_degree)
+
+    def giant_hub(self) -> IntArray | None:
+        """The data with a node tied to all others, if that is far more than any chain or node comes to."""
+        model = self.problem.model
+        if model.conserved or self._walled or self._plausible_degree >= model.network.n_nodes:
+            return None
+        return self._with_hubs(1, model.network.n_nodes)
+
+    @property
+    def _walled(self) -> bool:
+        model = self.problem.model
+        return bool(model.bounds or np.isinf(model.fixed[~model.independent]).any())
+
+    @property
+    def _degrees(self) -> IntArray:
+        network = self.problem.model.network
+        return np.bincount(network.edges.ravel(), minlength=network.n_nodes)
+
+    @property
+    def _plausible_degree(self) -> int:
+        return max(2 * int(self._degrees.max()), LEAST_SPOKES)
 
     def _allowed(self, pairs: IntArray) -> IntArray:
         """These ties, except at the pairs that are fixed or that an infinite coefficient holds."""
@@ -80,13 +101,13 @@ class Extremes:
         ties = model.network.edges
         return np.vstack([moves(pairs), ties[held.contains(ties)] if held else ties[:0]])
 
-    def _spokes(self) -> IntArray:
-        """Ties from the busiest nodes to all others: the seed of a mode full of two-paths."""
-        network = self.problem.model.network
-        degrees, modes = np.bincount(network.edges.ravel(), minlength=network.n_nodes), node_modes(network)
-        hubs = np.concatenate([nodes[np.argsort(-degrees[nodes])[: 2 // len(modes)]] for nodes in modes])
-        spokes = crossed(hubs, self.problem.rng.permutation(network.n_nodes)[:MOST_SPOKES])
-        return np.vstack([spokes, spokes[:, ::-1]])
+    def _with_hubs(self, count: int, reach: int) -> IntArray:
+        """The data, with the busiest nodes tied to `reach` more: the seed of a mode full of two-paths."""
+        network, degrees = self.problem.model.network, self._degrees
+        modes = node_modes(network)
+        hubs = [nodes[np.argsort(-degrees[nodes])[: math.ceil(count / len(modes))]] for nodes in modes]
+        spokes = crossed(np.concatenate(hubs), self.problem.rng.permutation(network.n_nodes)[:reach])
+        return self._allowed(np.vstack([network.edges, spokes, spokes[:, ::-1]]))
 
     def _complete_is_in_doubt(self) -> bool:
         """Whether the complete network outweighs the observed one, but perhaps not all those like it."""

@@ -14,13 +14,20 @@ from ergmkit.chains import edges_of
 from ergmkit.problem import Problem
 from ergmkit.sample import Sample
 from ergmkit.sampler import Runaway
-from ergmkit.search.extremes import Extremes, HiddenMode
+from ergmkit.search.extremes import MOST_PAIRS_TO_FILL_IN_DOUBT, Extremes, HiddenMode
 from ergmkit.search.umbrella import log_weight_ratio
 
 STALL = 3.0
 """Correlation times without headway, after which a returning chain is taken to be in a mode."""
 CHEAP_STEPS = 2_000_000
 MOST_STEPS = 200_000_000
+MOST_GROWTH = 20
+"""Times the observed ties, past which a growing chain is not followed."""
+HUB_ROUNDS = 8
+GIANT_HUB = (
+    "The results hold among networks in which no node is tied to a large share of the others. Such a hub would "
+    "draw the model to far denser networks, but no chain comes near to building one."
+)
 
 
 @attrs.frozen(eq=False)
@@ -31,6 +38,8 @@ class Stall:
     """From the data's mode, in standard deviations."""
     steps: float
     """Infinite if the chain never left."""
+    growing: bool = False
+    """Whether the chain was stopped while it was still gaining ties."""
 
 
 class Needs(NamedTuple):
@@ -52,16 +61,39 @@ class Probe:
         self.time = home.correlation_time * home.interval
         self.sampler = self.problem.new_sampler(1)
         self.radius = float(np.quantile(self._distances(home.rows), 0.95))
+        self.extremes = Extremes(problem, self.sampler, params, self.time)
 
     def stalls(self) -> Iterator[Stall]:
-        extremes = Extremes(self.problem, self.sampler, self.params, self.time)
-        return (stall for edges in extremes if (stall := self._return(edges)))
+        return (stall for edges in self.extremes if (stall := self._return(edges)))
+
+    def caveat(self) -> str:
+        """What to say if a hub that no chain could build would set the network growing."""
+        edges, chain = self.extremes.giant_hub(), self.sampler.chains[0]
+        if edges is None:
+            return ""
+        self.sampler.place([edges])
+        self.sampler.tune(self.params)
+        start = chain.n_free_ties
+        chain.most_ties = 2 * start
+        for _ in range(HUB_ROUNDS):
+            chain.run(1, 3 * start, self.problem.work.tick)
+            if chain.ran_away or chain.n_free_ties < start:
+                break
+        return GIANT_HUB * chain.ran_away
 
     def weight(self, stall: Stall, threshold: float) -> float:
         """The log of its mode's weight over that of `home`, precise enough to compare to `threshold`."""
-        return log_weight_ratio(
-            self.sampler, self.params, self.home, stall.edges, stall.statistics, threshold
-        )
+        while True:
+            weight = log_weight_ratio(
+                self.sampler, self.params, self.home, stall.edges, stall.statistics, threshold
+            )
+            # A chain that was stopped on its way has only shown a lower bound.
+            most_ties = MOST_GROWTH * self.model.network.n_edges + MOST_PAIRS_TO_FILL_IN_DOUBT
+            if weight > threshold or not stall.growing or len(stall.edges) > most_ties:
+                return weight
+            if not (further := self._return(stall.edges)):
+                return weight
+            stall = further
 
     def needs(self, error: float) -> Needs:
         """For an estimate whose Monte Carlo error is this many standard errors."""
@@ -87,7 +119,7 @@ class Probe:
         """The longest halt on the way home from these ties, if there was one."""
         sampler, chain = self.sampler, self.sampler.chains[0]
         sampler.place([edges])
-        sampler.most_ties = max(sampler.most_ties, chain.n_free_ties + 2 * self.model.n_free_ties)
+        sampler.most_ties = max(sampler.most_ties, 2 * (chain.n_free_ties + self.model.n_free_ties))
         sampler.tune(self.params)
         statistics = chain.statistics[self.model.free]
         record, since, longest, halt = self._distances(statistics), chain.steps, None, None
@@ -97,7 +129,8 @@ class Probe:
                 draws = sampler.run(4, max(steps // 4, 1))[0]
             except Runaway as runaway:
                 statistics = runaway.statistics
-                return Stall(edges_of(chain), statistics, float(self._distances(statistics)), math.inf)
+                distance = float(self._distances(statistics))
+                return Stall(edges_of(chain), statistics, distance, math.inf, growing=chain.ran_away)
             nearest, waited = self._distances(draws).min(), chain.steps - since
             if halt and (longest is None or waited > longest.steps):
                 longest = attrs.evolve(halt, steps=waited if waited < self.patience else math.inf)

@@ -13,7 +13,9 @@ from ergmkit.sample import Sample
 from ergmkit.sampler import Sampler
 
 FIRST_WINDOWS = 30
-MOST_DOUBLINGS = 3
+EFFORTS = (1 / 64, 1 / 16, 1 / 4, 1, 2, 4, 8)
+"""At an effort of 1, the chain stays in each window for three correlation times."""
+LEAST_HASTY_STEPS = 1000
 MARGIN = 4
 LEAST_STEPS = 300
 
@@ -62,15 +64,24 @@ def log_weight_ratio(
             slopes.append(((here - home.mean) @ axis - centre) / width**2)
         return np.array(slopes)
 
-    for doubling in range(MOST_DOUBLINGS + 1):
-        count = max(min(FIRST_WINDOWS << doubling, round(1.5 / toggle)), 2 * MARGIN)
-        interval = math.ceil(max(steps, LEAST_STEPS) / 4 * (FIRST_WINDOWS << doubling) / count)
+    # The penalty must curve more than the log-weight does, or the chain would not follow it.
+    spread, gap = math.sqrt(axis @ home.covariance @ axis), math.inf
+    for effort in EFFORTS:
+        if effort < 1 and effort * steps < LEAST_HASTY_STEPS:
+            continue
+        windows = FIRST_WINDOWS * max(effort, 1)
+        count = max(min(round(windows), round(1.5 / toggle)), 2 * MARGIN)
+        width = min(1.5 / count, max(spread, 1.5 * toggle))
+        interval = math.ceil(max(steps, LEAST_STEPS) / 4 * FIRST_WINDOWS * effort / count)
         centres = np.arange(-MARGIN, count + MARGIN + 1) / count
-        outward = journey(model.network.edges, centres, 1.5 / count, interval)
-        inward = journey(edges, centres[::-1], 1.5 / count, interval)[::-1]
+        outward = journey(model.network.edges, centres, width, interval)
+        inward = journey(edges, centres[::-1], width, interval)[::-1]
         low, high = sorted(min(max(_ratio(slopes / count), least), most) for slopes in (outward, inward))
-        if not low - 2 < threshold < high + 2:
+        noise = 3 / (count * width * math.sqrt(min(effort, 1)))
+        # Journeys that take different roads do not agree better for being slower.
+        if not low - noise < threshold < high + noise or high - low > max(0.8 * gap, 30 * noise):
             break
+        gap = high - low if least < low and high < most else math.inf
     return float(low + high) / 2
 
 

@@ -25,7 +25,8 @@ def vet(problem: Problem, found: Estimate) -> Estimate:
         point = ascent.mix(ascent.visit(params, LEAST_SIZE))
         if point.distance > _chance(found, problem.precision, point.sample.effective_size**-0.5):
             return _refused(found, f"a fresh sample puts the MLE {point.distance:.2g} standard errors away")
-        needs = Probe(problem, params, point.sample, ascent.patience).needs(problem.precision)
+        probe = Probe(problem, params, point.sample, ascent.patience)
+        needs = probe.needs(problem.precision)
         if needs.precision or needs.steps > point.sample.steps:
             # A mode that a short sample can miss may matter, and only the full search can tell.
             full = conclude(ascent, point)
@@ -38,7 +39,7 @@ def vet(problem: Problem, found: Estimate) -> Estimate:
         return degenerate(problem, params, mode.statistics, hidden=True)
     except Runaway as runaway:
         return _refused(found, departure(problem, runaway))
-    return attrs.evolve(found, vetted=True)
+    return attrs.evolve(found, message=f"{found.message} {probe.caveat()}".strip(), vetted=True)
 
 
 def _chance(found: Estimate, *errors: float) -> float:
