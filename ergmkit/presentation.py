@@ -187,7 +187,8 @@ def _latex_number(text: str) -> str:
 class Section(Protocol):
     """A result that the command line, the results document and the report can all show.
 
-    Keys of tables and figures are short, lower-case words that become file names.
+    Keys of tables and figures are short, lower-case words that become file names. A section with long tables
+    may add a method `digest`, whose tables a run prints in their place.
     """
 
     @property
@@ -205,10 +206,10 @@ class Section(Protocol):
     def figures(self) -> dict[str, Figure]: ...
 
 
-def section_text(section: Section) -> str:
-    tables = [table.to_text() for table in section.tables().values()]
+def section_text(section: Section, brief: bool = False) -> str:
+    tables = getattr(section, "digest", section.tables)() if brief else section.tables()
     heading = [wrapped(f"{section.title}: {section.verdict}")] if section.verdict else []
-    return "\n\n".join(heading + tables)
+    return "\n\n".join(heading + [table.to_text() for table in tables.values()])
 
 
 class Displayed:

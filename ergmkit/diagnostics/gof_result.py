@@ -35,6 +35,7 @@ WORDS = {
     "formula": ("Further statistics", ""),
 }
 """Each table's title, and what it counts."""
+HEADS = ("Observed", "Simulated mean", "2.5%", "97.5%", "Adjusted p")
 
 
 @attrs.frozen(eq=False)
@@ -65,9 +66,13 @@ class Feature:
         return self.p_values <= LEVEL
 
     @property
+    def worst_cell(self) -> int:
+        return int(np.abs(self.deviations).argmax())
+
+    @property
     def worst(self) -> str:
         """The cell that fits least, in words."""
-        at = int(np.abs(self.deviations).argmax())
+        at = self.worst_cell
         label, unit = self.labels[at], WORDS[self.key][1]
         place = (
             "with no path" if label == "none" else f"of type {label}" if unit == "triads" else f"at {label}"
@@ -84,8 +89,7 @@ class Feature:
         *numbers, p_values = self.columns().values()
         chances = [Formatted(p, f"{p:.3f}") for p in p_values]
         rows = list(zip(self.labels, *map(self._spelt, numbers), chances, strict=True))
-        head = "Value" if WORDS[self.key][1] else "Statistic"
-        return Table(self.title, [head, "Observed", "Simulated mean", "2.5%", "97.5%", "Adjusted p"], rows)
+        return Table(self.title, ["Value" if WORDS[self.key][1] else "Statistic", *HEADS], rows)
 
     def _spelt(self, column: FloatArray) -> list[Formatted]:
         if WORDS[self.key][1] and (column % 1).any():
@@ -180,6 +184,19 @@ class GoodnessOfFit(Displayed):
 
     def tables(self) -> dict[str, Table]:
         return {key: feature.table() for key, feature in self.features.items()}
+
+    def digest(self) -> dict[str, Table]:
+        rows = [
+            [
+                found.title,
+                f"{found.misfits.sum()} of {len(found.labels)}",
+                *found.table().rows[found.worst_cell],
+            ]
+            for found in self.features.values()
+        ]
+        note = "The full tables are in the output of --out DIR and of --json."
+        table = Table("The worst cell of each table", ["Table", "Misfits", "Cell", *HEADS], rows, note)
+        return {"": table} if rows else {}
 
     def plot(self) -> Figure:
         columns = 2 if len(self.features) == 4 else 3

@@ -130,7 +130,7 @@ class Results:
             blocks.append(
                 (model.fit.summary() if model.fit else summary.statistics_table(model.model)).to_text()
             )
-            blocks += map(section_text, model.sections.values())
+            blocks += [section_text(section, brief=True) for section in model.sections.values()]
         if len(self.fits) > 1:
             blocks.append(summary.models_table(self.fits).to_text())
         return "\n\n".join([*blocks, *map(section_text, self.sections.values())])

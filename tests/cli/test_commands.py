@@ -115,3 +115,17 @@ def test_terms_and_plugins_are_listed():
     rows = [line.split()[:3] for line in ergmkit("plugins").out.splitlines()]
     assert ["estimator", "mcmle", "ergmkit"] in rows
     assert ["start", "annealed-mple", "ergmkit"] in rows
+
+
+def test_goodness_of_fit_is_printed_briefly_and_stored_in_full(tmp_path):
+    text = '[network]\ndataset = "kapferer"\n[model]\nformula = "edges"\n[gof]\nn = 200\n'
+    spec = write_spec(tmp_path, text)
+    printed = ergmkit("run", spec).out.partition("Goodness of fit: Misfit")[2]
+    stored = ergmkit("run", spec, "--json").document["models"][0]["gof"]["tables"]
+    assert len(printed.splitlines()) < 18 < len(stored["degree"]["labels"])
+    esp = stored["esp"]
+    row = next(line for line in printed.splitlines() if line.startswith("Edgewise shared partners  "))
+    misfits, _, cells, label, observed, *_, p = row.split()[3:]
+    assert (int(misfits), int(cells)) == (sum(p <= 0.05 for p in esp["p"]), len(esp["p"]))
+    assert float(observed) == esp["observed"][esp["labels"].index(label)]
+    assert float(p) == pytest.approx(min(esp["p"]), abs=1e-3)
