@@ -15,6 +15,7 @@ import numpy as np
 from ergmkit import annealing
 from ergmkit.arrays import FloatArray
 from ergmkit.errors import FitError, InputError, listing
+from ergmkit.from_r import refuse_r_arguments
 from ergmkit.model import Model
 from ergmkit.model import statistics as count_statistics
 from ergmkit.network import as_network
@@ -95,6 +96,7 @@ def fit(
     Raises InputError for bad input, and FitError when there is no usable estimate.
     """
     if unknown:
+        refuse_r_arguments(unknown)
         check_keys(unknown, [key for key in options_of(fit) if key != "**"])
     model_options = _model_options(
         formula, terms=terms, constraints=constraints, offset_coef=offset_coef, target_stats=target_stats

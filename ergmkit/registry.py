@@ -17,6 +17,7 @@ import pluggy
 from ergmkit import __version__, hookspecs
 from ergmkit.contracts import Estimator, Proposal, Start, Term
 from ergmkit.errors import InputError, listing, located, suggestion
+from ergmkit.from_r import advice
 from ergmkit.network import Network
 from ergmkit.options import build
 
@@ -73,9 +74,8 @@ class Catalog(Mapping[str, Callable[..., T]], Generic[T]):
     def find(self, name: str) -> Callable[..., T]:
         if name not in self.claims:
             known = f" Known: {listing(self, 20)}." if len(self) <= 20 else ""
-            raise InputError(
-                f"unknown {self.kind} {name!r}.{suggestion(name, self)}{known}{self.failure_note()}"
-            )
+            instead = advice(self.kind, name) or suggestion(name, self)
+            raise InputError(f"unknown {self.kind} {name!r}.{instead}{known}{self.failure_note()}")
         return self[name]
 
     def create(self, choice: object) -> T:

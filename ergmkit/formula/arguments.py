@@ -18,6 +18,7 @@ from ergmkit.formula.expressions import check_length, compute
 from ergmkit.formula.levels import AsIs, Ranked
 from ergmkit.formula.parser import parse
 from ergmkit.formula.syntax import Call, Constant, Formula, Name, Node, label
+from ergmkit.from_r import advice
 from ergmkit.limits import MAX_STATISTICS, check_limit
 
 T = TypeVar("T")
@@ -68,7 +69,8 @@ def build(call: Call, classes: Mapping[str, Callable[..., T]], kind: str = "term
     """An instance of the class that the call names, with the call's arguments as its fields."""
     if call.name not in classes:
         failures = getattr(classes, "failure_note", str)()  # A registry knows of plugins that did not load.
-        raise InputError(f"no such {kind}.{suggestion(call.name, classes)}{failures}")
+        instead = advice(kind, call.name) or suggestion(call.name, classes)
+        raise InputError(f"no such {kind}.{instead}{failures}")
     if reader := getattr(classes[call.name], "of_call", None):  # Its keywords are the user's own.
         return typing.cast(T, reader(call))
     known = parameters(classes[call.name])

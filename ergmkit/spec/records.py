@@ -11,6 +11,7 @@ from typing import Any
 import attrs
 
 from ergmkit.errors import InputError, located
+from ergmkit.from_r import refuse_r_arguments
 from ergmkit.network import PATH_KEYS, read_network
 from ergmkit.options import build, check_keys, check_value, checked, options_of, positive
 from ergmkit.results import FitOptions, ModelOptions
@@ -140,6 +141,8 @@ def _check_table(table: Any, name: str, own_keys: Collection[str] | None = None)
             if not home and key not in ("title", "seed"):
                 where = f"in a table of its own, [{key}]"
             raise InputError(f"unknown key {key!r} here: it belongs {where}.")
+    if name in ("", "model", "fit"):
+        refuse_r_arguments(table)
     check_keys(table, known)
     return table
 
