@@ -83,7 +83,8 @@ class DyadCovariate:
             pairs = np.column_stack([tails[self.pairs[:, 0]], heads[self.pairs[:, 1]]])
             return _listed_values(network, pairs, self.matrix)
         matrix, first = self.matrix, network.n_mode1
-        if pinned.rows == pinned.columns:
+        # Two modes that share their ids have equal labels too, but no symmetry.
+        if pinned.rows == pinned.columns and (first is None or ids[-1] in pinned.rows):
             matrix = _completed(matrix, zeros_are_blank=not network.directed)
         if first is not None:
             block = _two_mode_cells(matrix, pinned.rows, pinned.columns, ids, first)

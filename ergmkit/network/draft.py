@@ -132,6 +132,13 @@ def two_mode_ids(first: list[str], second: list[str], notes: list[str]) -> tuple
     return first + second, np.arange(len(first) + len(second)) >= len(first)
 
 
+def split_ends(ids: Sequence[str], pairs: IntArray) -> tuple[list[str], list[str], IntArray]:
+    """Where each column names its own mode: the ids in each, and the pairs as places in both end to end."""
+    (first, tails), (second, heads) = (np.unique(ends, return_inverse=True) for ends in pairs.T)
+    left, right = ([ids[place] for place in places.tolist()] for places in (first, second))
+    return left, right, np.column_stack([tails, heads + len(first)])
+
+
 def attributes_of(records: Sequence[Mapping[Any, Any]]) -> dict[str, Attribute]:
     """Columns from a record for each node. Lists and nested records, such as drawing styles, are left out."""
     names = dict.fromkeys(name for record in records for name in record)

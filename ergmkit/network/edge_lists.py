@@ -19,6 +19,7 @@ from ergmkit.network.draft import (
     index_of,
     numbered,
     places_in,
+    split_ends,
     two_mode_ids,
 )
 from ergmkit.network.grid import Grid, find_column, plain_name
@@ -223,7 +224,8 @@ def edge_list_draft(grid: Grid, reading: Reading, known: Collection[str], two_mo
     if unused := [column for column in table.columns if column != name]:
         draft.notes.append(f"Columns of the edge list that were not used: {listing(unused)}.")
     if konect_kind(grid) == "bip" or (two_mode and not known and all(map(str.isdigit, table.ids))):
-        _split_modes(draft)
+        first, second, draft.pairs = split_ends(draft.ids, draft.pairs)
+        draft.ids, draft.second_mode = two_mode_ids(first, second, draft.notes)
     return draft
 
 
@@ -274,11 +276,3 @@ def _read_direction(draft: Draft, table: PairTable, whole: BoolArray) -> None:
             if set(kinds) <= {"directed", "undirected"}:
                 both_ways(draft, np.array([kind == "undirected" for kind in kinds], dtype=bool)[codes])
                 return
-
-
-def _split_modes(draft: Draft) -> None:
-    """Each column numbers its own mode."""
-    (first, tails), (second, heads) = (np.unique(ends, return_inverse=True) for ends in draft.pairs.T)
-    labels = ([draft.ids[place] for place in places.tolist()] for places in (first, second))
-    draft.ids, draft.second_mode = two_mode_ids(next(labels), next(labels), draft.notes)
-    draft.pairs = np.column_stack([tails, heads + len(first)])

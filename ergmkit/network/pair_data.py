@@ -11,7 +11,16 @@ import numpy as np
 from ergmkit.arrays import BoolArray, FloatArray, IntArray
 from ergmkit.errors import InputError, listing
 from ergmkit.network.covariates import DyadCovariate
-from ergmkit.network.draft import Draft, absent_ids, counted, ids_for, index_of, places_in
+from ergmkit.network.draft import (
+    SECOND_MODE,
+    Draft,
+    absent_ids,
+    counted,
+    ids_for,
+    index_of,
+    places_in,
+    split_ends,
+)
 from ergmkit.network.edge_lists import pair_table
 from ergmkit.network.grid import Grid
 from ergmkit.network.matrices import Matrix, SparseMatrix
@@ -49,6 +58,18 @@ class Nodes:
         """Whether a matrix of this shape can be a covariate of the nodes, or of an attribute's levels."""
         return len(shape) == 2 and (shape[0] == shape[1] or self.sides(shape) is not None)
 
+    def lack_marks(self, labels: Sequence[str]) -> bool:
+        """Whether the modes share ids, and these labels are without the mark that tells them apart."""
+        shared = self.modes is not None and self.network.ids[self.modes.argmax()].startswith(SECOND_MODE)
+        return shared and not any(label.startswith(SECOND_MODE) for label in labels)
+
+    def marked(self, labels: list[str], pairs: IntArray) -> tuple[list[str], IntArray]:
+        """A list of pairs in the network's ids. Where they are shared, the second column is of mode 2."""
+        if not self.lack_marks(labels):
+            return labels, pairs
+        first, second, pairs = split_ends(labels, pairs)
+        return [*first, *(SECOND_MODE + label for label in second)], pairs
+
     def places(self, labels: Sequence[str]) -> IntArray:
         return places_in(index_of(ids_for(labels, self.network.ids, self.network.attributes)), labels)
 
@@ -66,7 +87,17 @@ def _graph(opened: Opened, reading: Reading, nodes: Nodes) -> Draft:
         draft = as_draft(opened, reading, two_mode=sides[0] is not sides[1])
         draft.ids = list(sides[0]) if sides[0] is sides[1] else [*sides[0], *sides[1]]
         return draft
-    return as_draft(opened, reading, set(nodes.network.ids))
+    if (
+        isinstance(opened, Matrix)
+        and opened.columns
+        and nodes.lack_marks([*opened.columns, *(opened.rows or ())])
+    ):
+        columns = [SECOND_MODE + label for label in opened.columns]
+        return as_draft(attrs.evolve(opened, columns=columns), reading, two_mode=True)
+    draft = as_draft(opened, reading, set(nodes.network.ids))
+    if isinstance(opened, Grid):
+        draft.ids, draft.pairs = nodes.marked(draft.ids, draft.pairs)
+    return draft
 
 
 def with_unobserved(source: Any, reading: Reading, nodes: Nodes) -> Network:
@@ -145,9 +176,11 @@ def _long_table(grid: Grid, reading: Reading, nodes: Nodes, notes: list[str]) ->
     pairs = table.pairs
     if (pairs < 0).any():
         raise InputError(f"line {table.others.lines[(pairs < 0).any(axis=1).argmax()]} names only one node.")
-    places = nodes.places(table.ids)
+    ids, pairs = nodes.marked(table.ids, pairs)
+    places = nodes.places(ids)
     ends = places[pairs]
-    ends = ends[(ends >= 0).all(axis=1) & (ends[:, 0] != ends[:, 1])]
+    sides = ends if nodes.modes is None else nodes.modes[ends]
+    ends = ends[(ends >= 0).all(axis=1) & (sides[:, 0] != sides[:, 1])]
     listed = len(tidy_pairs(ends, network.directed))
     total = network.n_pairs if nodes.modes is None else int(nodes.modes.sum()) * int((~nodes.modes).sum())
     if network.directed and name is not None and 2 * listed == total == 2 * len(tidy_pairs(ends, False)):
@@ -156,6 +189,6 @@ def _long_table(grid: Grid, reading: Reading, nodes: Nodes, notes: list[str]) ->
     elif listed < total:
         # A table of a larger population is fine if it is complete. Otherwise an unknown id may be a slip.
         if (places < 0).any():
-            raise nodes.unknown(table.ids, places)
+            raise nodes.unknown(ids, places)
         notes.append(f"is 0 for the {counted(total - listed, 'pair')} that it does not list")
-    return DyadCovariate(values, table.ids, table.ids, pairs)
+    return DyadCovariate(values, ids, ids, pairs)
