@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Mapping, Sequence
-from numbers import Real
 from typing import Any, Literal
 
 import attrs
-import numpy as np
 
 from ergmkit.errors import InputError, located
 from ergmkit.network.assembly import Symmetrize, assemble, second_mode, sorted_by_mode
@@ -22,6 +19,7 @@ from ergmkit.network.pair_data import Nodes, read_covariate, with_unobserved
 from ergmkit.network.reading import Format, Reading, Unsettled
 from ergmkit.network.selection import Keep, Policy, keep_nodes, noted, settle_missing_values
 from ergmkit.network.sources import Opened, as_draft, open_nodes, open_pairs, opening
+from ergmkit.options import build, check_value
 
 PATH_KEYS = ("file", "nodes", "missing")
 """The keywords that may be paths, as may each value of `dyad_covariates`."""
@@ -82,10 +80,12 @@ def read_network(
         encoding: The encoding of text files.
         na: The words that mean a missing value, in place of the usual ones.
     """
-    reading = Reading(
-        format, object, sheet, source, target, weight, id, header, delimiter, decimal, encoding, na
-    )
-    _check_options(directed, bipartite, threshold, symmetrize)
+    given = (format, object, sheet, source, target, weight, id, header, delimiter, decimal, encoding, na)
+    reading = build(Reading, dict(zip(attrs.fields_dict(Reading), given, strict=True)))
+    directed = check_value("directed", directed, bool | None)
+    bipartite = check_value("bipartite", bipartite, str | bool | int | None)
+    threshold = check_value("threshold", threshold, float | None)
+    symmetrize = check_value("symmetrize", symmetrize, Symmetrize | None)
     if (file is None) == (dataset is None):
         raise InputError('give either a network file, as in file="edges.csv", or a dataset.')
     if dataset is not None:
@@ -130,23 +130,6 @@ def as_network(source: Any) -> Network:
         if isinstance(error.__cause__, Unsettled):
             raise InputError(f"{error} That is an option of read_network: call it first.") from None
         raise
-
-
-def _check_options(directed: Any, bipartite: Any, threshold: Any, symmetrize: Any) -> None:
-    if not isinstance(directed, bool | np.bool_ | None):
-        raise InputError(f"directed must be true or false, not {directed!r}.")
-    if not isinstance(bipartite, str | int | None):
-        raise InputError(f"bipartite must be the name of a node column, or true, not {bipartite!r}.")
-    if threshold is not None and not (isinstance(threshold, Real) and not math.isnan(threshold)):
-        raise InputError(f"threshold must be a number, not {threshold!r}.")
-    if not isinstance(symmetrize, str | bool | None) or symmetrize not in (
-        None,
-        True,
-        False,
-        "weak",
-        "strong",
-    ):
-        raise InputError(f'symmetrize must be "weak" or "strong", not {symmetrize!r}.')
 
 
 def _table(option: str, value: Mapping[str, Any] | None) -> dict[str, Any]:

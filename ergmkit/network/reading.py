@@ -10,13 +10,14 @@ import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal, TypeVar, get_args
+from typing import Any, Literal, TypeVar
 
 import attrs
 
 from ergmkit import limits
 from ergmkit.errors import InputError, listing, suggestion
 from ergmkit.network.cells import text_of
+from ergmkit.options import check_value
 
 T = TypeVar("T")
 Format = Literal["edges", "adjlist", "matrix", "graphml", "gml", "pajek", "ucinet", "statnet"]
@@ -31,7 +32,8 @@ def _words(given: Any) -> tuple[str, ...] | None:
 
 
 def _names(given: Any) -> Any:
-    return _words(given) if isinstance(given, list | tuple) else given
+    names = check_value("target", given, str | list[Any] | None)
+    return _words(names) if isinstance(names, list) else names
 
 
 @attrs.frozen
@@ -50,18 +52,6 @@ class Reading:
     decimal: Literal[".", ","] | None = None
     encoding: str = "utf-8"
     na: tuple[str, ...] | None = attrs.field(default=None, converter=_words)
-
-    def __attrs_post_init__(self) -> None:
-        kinds = {"header": bool, "weight": str | bool, "target": str | tuple}
-        choices = {"format": get_args(Format), "decimal": (".", ",")}
-        for name, value in attrs.asdict(self, recurse=False).items():
-            if value is None or name == "na":
-                continue
-            if name in choices and (not isinstance(value, str) or value not in choices[name]):
-                raise InputError(f"{name} must be one of {listing(map(repr, choices[name]))}, not {value!r}.")
-            if not isinstance(value, kinds.get(name, str)):
-                wanted = "true or false" if name == "header" else "text in quotes"
-                raise InputError(f"{name} must be {wanted}, not {value!r}.")
 
     def for_another_file(self) -> Reading:
         """The options that hold for all files of a network."""

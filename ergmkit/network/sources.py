@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ import attrs
 import numpy as np
 
 from ergmkit import limits
-from ergmkit.errors import InputError, listing, located, suggestion
+from ergmkit.errors import InputError, located
 from ergmkit.network.delimited import text_grid
 from ergmkit.network.draft import Draft, draft_of
 from ergmkit.network.edge_lists import edge_list_draft, named_ends
@@ -39,6 +39,7 @@ from ergmkit.network.nominations import as_edge_list
 from ergmkit.network.objects import object_node_table, open_object
 from ergmkit.network.reading import Reading, decode, read_bytes, suffix_of
 from ergmkit.network.workbooks import sheet_grid
+from ergmkit.options import checked
 
 Opened = Draft | Grid | Matrix | SparseMatrix
 WORKBOOKS = (".xlsx", ".xlsm")
@@ -68,22 +69,12 @@ def opening(source: Any, reading: Reading) -> Iterator[tuple[Any, Reading]]:
     if isinstance(source, dict) and isinstance(dict.get(source, "file"), str | os.PathLike):
         options = dict(source)
         source = options.pop("file")
-        reading = with_options(reading, options)
+        reading = attrs.evolve(reading, **checked(Reading, options))
     if not isinstance(source, str | os.PathLike):
         yield source, reading
         return
     with located(str(source)):
         yield Path(os.path.expanduser(source)), reading  # noqa: PTH111
-
-
-def with_options(reading: Reading, options: Mapping[str, Any]) -> Reading:
-    known = attrs.fields_dict(Reading)
-    for key in options:
-        if key not in known:
-            raise InputError(
-                f"unknown key {key!r}.{suggestion(str(key), known)} Known: file, {listing(known, 20)}."
-            )
-    return attrs.evolve(reading, **options)
 
 
 def _content(path: Path) -> tuple[bytes, str]:
