@@ -10,11 +10,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-import numpy as np
-
 from ergmkit import annealing
 from ergmkit.arrays import FloatArray
-from ergmkit.errors import FitError, InputError, listing
+from ergmkit.errors import FitError
 from ergmkit.from_r import refuse_r_arguments
 from ergmkit.model import Model
 from ergmkit.model import statistics as count_statistics
@@ -29,7 +27,7 @@ from ergmkit.results.data import read_network
 from ergmkit.results.fitting import add_loglik
 from ergmkit.results.means import MeanValues, mean_values_at
 from ergmkit.results.progress import Listener, listening
-from ergmkit.results.settings import by_coefficient, checked_seed, target_statistics
+from ergmkit.results.settings import checked_seed, given_params, target_statistics
 from ergmkit.results.simulation import draw
 from ergmkit.results.summary import models_table
 from ergmkit.workers import Workers
@@ -44,7 +42,7 @@ Numbers = Sequence[float] | Mapping[str, float] | FloatArray | float
 def statistics(network: Any, formula: Formula) -> dict[str, float]:
     """The network's value of each statistic in the formula, by name."""
     data = as_network(network)
-    return count_statistics(data, _model_options(formula).vetted(data), default_registry().terms)
+    return count_statistics(data, ModelOptions.of(formula).vetted(data), default_registry().terms)
 
 
 def check(
@@ -57,7 +55,7 @@ def check(
     estimator: Any = "mcmle",
 ) -> Check:
     """Describe the data and look for what would spoil a fit, without fitting."""
-    options = _model_options(
+    options = ModelOptions.of(
         formula, constraints=constraints, offset_coef=offset_coef, target_stats=target_stats
     )
     model = options.build(as_network(network))
@@ -98,7 +96,7 @@ def fit(
     if unknown:
         refuse_r_arguments(unknown)
         check_keys(unknown, [key for key in options_of(fit) if key != "**"])
-    model_options = _model_options(
+    model_options = ModelOptions.of(
         formula, terms=terms, constraints=constraints, offset_coef=offset_coef, target_stats=target_stats
     )
     plugins = {"estimator": estimator, "start": start, "proposal": proposal}
@@ -149,7 +147,7 @@ def simulate(
     `params` has a value for each coefficient, in order or by name. `interval` is the number of steps between
     draws; by default it is chosen so that they are nearly independent.
     """
-    model = _model_options(formula, constraints=constraints, offset_coef=offset_coef).build(
+    model = ModelOptions.of(formula, constraints=constraints, offset_coef=offset_coef).build(
         as_network(network)
     )
     with listening(progress) as listener:
@@ -175,7 +173,7 @@ def mean_values(
 
     They are exact where that is quick, and else simulated to `precision` standard deviations.
     """
-    options = _model_options(formula, constraints=constraints, offset_coef=offset_coef)
+    options = ModelOptions.of(formula, constraints=constraints, offset_coef=offset_coef)
     model = options.build(as_network(network))
     with listening(progress) as listener:
         model, free = model.at(given_params(model, params))
@@ -200,7 +198,7 @@ def anneal(
     The result has the `network`, its `statistics` and the `distance` left, which is 0 for an exact match.
     """
     check_value("origin", origin, options_of(anneal)["origin"].annotation)
-    model = _model_options(formula, constraints=constraints, offset_coef=offset_coef).build(
+    model = ModelOptions.of(formula, constraints=constraints, offset_coef=offset_coef).build(
         as_network(network)
     )
     with listening(progress) as listener:
@@ -223,20 +221,6 @@ def prepare() -> None:
     if preload():
         build(FitOptions, {}).resolved()
         options_of(ModelOptions)
-
-
-def given_params(model: Model, params: Any) -> FloatArray:
-    """A user's coefficients, completed by the model's offsets."""
-    full = by_coefficient("params", params, model, model.fixed)
-    if (clashes := model.is_offset & (full != model.fixed)).any():
-        raise InputError(f"params and offset_coef disagree on {listing(np.array(model.names)[clashes])}.")
-    return full
-
-
-def _model_options(formula: Formula | None, **keys: Any) -> ModelOptions:
-    if isinstance(formula, list | tuple) and keys.get("terms") is None:
-        return build(ModelOptions, keys | {"terms": formula})
-    return build(ModelOptions, keys | {"formula": formula})
 
 
 def _problem(model: Model, proposal: Any, seed: int | None, threads: int, **others: Any) -> Problem:

@@ -122,8 +122,13 @@ def describe(annotation: Any) -> str:
 
 def positive(record: object, field: attrs.Attribute[Any], value: float | None) -> None:
     """An attrs validator for an optional amount."""
-    if value is not None and not value > 0:
-        raise InputError(f"{field.name} must be above 0, not {value}.")
+    check_amount(field.name, value)
+
+
+def check_amount(key: str, value: Any) -> None:
+    """Refuse all but None and a number above 0."""
+    if value is not None and not check_value(key, value, float) > 0:
+        raise InputError(f"{key} must be above 0, not {value}.")
 
 
 def checked_count(key: str, value: Any, least: int = 1) -> int:

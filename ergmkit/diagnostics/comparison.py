@@ -13,7 +13,7 @@ import attrs
 from ergmkit import likelihood
 from ergmkit.diagnostics.nesting import is_nested, same_data, sample_space
 from ergmkit.errors import InputError, listing
-from ergmkit.options import check_value
+from ergmkit.options import check_amount
 from ergmkit.presentation import Displayed, Formatted, Table, p_value
 from ergmkit.results import Fit, Fits, named_fits
 from ergmkit.results.fit import NO_LOGLIK, RELATIVE_LOGLIK
@@ -66,9 +66,8 @@ def compare(
     named = named_fits(fits)
     if len(named) < 2:
         raise InputError("a comparison needs two fits or more.")
-    for key, value in {"error": error, "time_limit": time_limit}.items():
-        if value is not None and not check_value(key, value, float) > 0:
-            raise InputError(f"{key} must be above 0, not {value}.")
+    check_amount("error", error)
+    check_amount("time_limit", time_limit)
     first = next(iter(named))
     if others := [name for name, fit in named.items() if not same_data(fit.network, named[first].network)]:
         raise InputError(f"{first} and {others[0]} are fits of different networks, which cannot be compared.")

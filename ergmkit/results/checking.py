@@ -13,7 +13,7 @@ from ergmkit.estimation import Findings, check_model
 from ergmkit.model import Model
 from ergmkit.network import Network
 from ergmkit.presentation import Displayed, Table
-from ergmkit.results.description import network_document, network_line, network_tables
+from ergmkit.results.description import network_document, network_tables, network_text
 from ergmkit.results.document import HEADER
 from ergmkit.results.fit import USABLE
 from ergmkit.results.settings import FitOptions, ModelOptions, target_statistics
@@ -34,7 +34,7 @@ class Check(Displayed):
 
     @property
     def verdict(self) -> str:
-        return "\n".join([network_line(self.network), *(f"Note: {note}" for note in self.network.notes)])
+        return network_text(self.network)
 
     def to_document(self) -> dict[str, Any]:
         models = [

@@ -24,6 +24,11 @@ def network_line(network: Network) -> str:
     return f"{kind} network of {nodes} nodes and {network.n_edges:,} {ties}{unobserved}."
 
 
+def network_text(network: Network) -> str:
+    """That line, and what was done to the data."""
+    return "\n".join([network_line(network), *(f"Note: {note}" for note in network.notes)])
+
+
 def network_document(network: Network) -> dict[str, Any]:
     return {
         "n_nodes": network.n_nodes,

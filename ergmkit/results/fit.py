@@ -18,7 +18,7 @@ from ergmkit.contracts import Status
 from ergmkit.errors import FitError, InputError
 from ergmkit.model import Model
 from ergmkit.network import Network, network_to_document
-from ergmkit.options import check_value, checked_count
+from ergmkit.options import check_amount, check_value, checked_count
 from ergmkit.presentation import Table
 from ergmkit.problem import Problem
 from ergmkit.registry import default_registry
@@ -154,8 +154,7 @@ class Fit:
         self, error: float | None = None, *, progress: Listener | bool | None = None
     ) -> tuple[float, float]:
         """The log-likelihood and its error, computed afresh unless already known to within `error`."""
-        if error is not None and not check_value("error", error, float) > 0:
-            raise InputError(f"error must be above 0, not {error}.")
+        check_amount("error", error)
         if not self.has_likelihood or NO_LOGLIK in self.notes:
             return math.nan, math.nan
         if self.known_loglik is None or (error is not None and self.known_loglik[1] > error):

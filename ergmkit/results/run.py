@@ -13,7 +13,7 @@ from ergmkit.network import Network, network_hash
 from ergmkit.presentation import Section, section_text, wrapped
 from ergmkit.registry import default_registry
 from ergmkit.results import summary
-from ergmkit.results.description import network_document, network_line
+from ergmkit.results.description import network_document, network_text
 from ergmkit.results.document import HEADER, plain
 from ergmkit.results.fit import Fit
 from ergmkit.results.settings import ModelOptions
@@ -123,8 +123,7 @@ class Results:
         return dict(sorted((package.name, package.version) for package in packages))
 
     def __repr__(self) -> str:
-        notes = [f"Note: {note}" for note in self.network.notes]
-        blocks = [wrapped("\n".join([network_line(self.network), *notes]))]
+        blocks = [wrapped(network_text(self.network))]
         for name, model in self.models.items():
             blocks.append(_folded(f"{summary.heading(name)}: {model.formula}"))
             blocks.append(

@@ -15,7 +15,7 @@ from ergmkit.formula import formula_text
 from ergmkit.limits import FINEST_PRECISION
 from ergmkit.model import Model, build_model
 from ergmkit.network import Network
-from ergmkit.options import check_keys, check_value, checked_count, positive
+from ergmkit.options import build, check_keys, check_value, checked_count, positive
 from ergmkit.problem import Problem
 from ergmkit.registry import default_registry
 from ergmkit.starts.given import Given
@@ -39,6 +39,12 @@ class ModelOptions:
             raise InputError('a model needs a formula, such as formula = "edges + triangle".')
         if self.formula is not None and self.terms is not None:
             raise InputError("give either formula or terms, not both.")
+
+    @classmethod
+    def of(cls, formula: Any, **keys: Any) -> ModelOptions:
+        """From a call in Python, where the formula may be a list of terms."""
+        spelt_out = isinstance(formula, list | tuple) and keys.get("terms") is None
+        return build(cls, keys | {"terms" if spelt_out else "formula": formula})
 
     @property
     def text(self) -> str:
@@ -144,6 +150,14 @@ def by_coefficient(key: str, values: Any, model: Model, offsets: FloatArray) -> 
         raise InputError(f"{key} needs {len(wanted)} values, for {listing(wanted)}, but has {len(given)}.")
     full = np.array(offsets, dtype=float)
     full[estimated] = given
+    return full
+
+
+def given_params(model: Model, params: Any) -> FloatArray:
+    """A user's coefficients, completed by the model's offsets."""
+    full = by_coefficient("params", params, model, model.fixed)
+    if (clashes := model.is_offset & (full != model.fixed)).any():
+        raise InputError(f"params and offset_coef disagree on {listing(np.array(model.names)[clashes])}.")
     return full
 
 

@@ -9,7 +9,6 @@ import attrs
 import numpy as np
 
 from ergmkit import annealing
-from ergmkit.api import given_params
 from ergmkit.model import Model
 from ergmkit.options import options_of
 from ergmkit.presentation import Section, Table, as_section
@@ -18,7 +17,7 @@ from ergmkit.results import Fit, FitOptions, ModelResults
 from ergmkit.results.generated import Annealing, NetworkFormat, Simulation
 from ergmkit.results.means import MeanValues, mean_values_at
 from ergmkit.results.progress import Listener
-from ergmkit.results.settings import Numbers, target_statistics
+from ergmkit.results.settings import Numbers, given_params, target_statistics
 from ergmkit.results.simulation import draw
 from ergmkit.workers import Workers
 

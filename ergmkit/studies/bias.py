@@ -7,7 +7,6 @@ from functools import partial
 import attrs
 import numpy as np
 
-from ergmkit.api import given_params
 from ergmkit.arrays import FloatArray
 from ergmkit.contracts import Estimator
 from ergmkit.errors import InputError, listing, located
@@ -16,7 +15,7 @@ from ergmkit.estimators.mcmle import Mcmle
 from ergmkit.problem import Problem
 from ergmkit.replication import Record, replicate
 from ergmkit.replication.networks import Source, as_observed
-from ergmkit.results.settings import Numbers, target_statistics
+from ergmkit.results.settings import Numbers, given_params, target_statistics
 from ergmkit.sampler import Runaway
 from ergmkit.sampling import warm_sampler
 from ergmkit.search.degeneracy import departure

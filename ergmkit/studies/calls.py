@@ -10,6 +10,7 @@ from typing import Any
 
 from ergmkit.api import Formula
 from ergmkit.errors import FitError
+from ergmkit.from_r import refuse_r_arguments
 from ergmkit.network import as_network
 from ergmkit.options import build, check_keys, checked, checked_count, options_of
 from ergmkit.report import open_folder, write_results
@@ -46,9 +47,9 @@ def study(
     def those_of(record: type) -> dict[str, Any]:
         return {key: keys.pop(key) for key in options_of(record) if key in keys}
 
+    refuse_r_arguments(keys)
     check_keys(keys, [*KEYS, *options_of(ModelOptions), *options_of(FitOptions)])
-    spelling = "terms" if isinstance(formula, list | tuple) else "formula"
-    options = build(ModelOptions, those_of(ModelOptions) | {spelling: formula})
+    options = ModelOptions.of(formula, **those_of(ModelOptions))
     fit_options = build(FitOptions, those_of(FitOptions)).resolved()
     plan, seed, threads = (
         study_of(keys | {"kind": kind}),
