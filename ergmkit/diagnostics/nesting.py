@@ -8,6 +8,8 @@ import numpy as np
 
 from ergmkit.arrays import FloatArray, IntArray
 from ergmkit.constraints import HINTS
+from ergmkit.formula.parser import parse
+from ergmkit.formula.syntax import deparse
 from ergmkit.model import Model
 from ergmkit.network import Network
 from ergmkit.numerics.metric import Metric
@@ -29,8 +31,8 @@ def same_data(first: Network, second: Network) -> bool:
 
 def sample_space(fit: Fit) -> frozenset[str]:
     """Equal for fits of one network only if their constraints and their log-likelihoods' origins are."""
-    text = "".join((fit.model_options.constraints or "").split()).replace('"', "'").lstrip("~")
-    parts = {part for part in text.split("+") if part and part.partition("(")[0] not in HINTS}
+    calls = parse(fit.model.constraints.strip() or ".").calls
+    parts = {deparse(call) for call in calls if call.name not in HINTS}
     return frozenset(parts | {RELATIVE_LOGLIK}.intersection(fit.notes))
 
 

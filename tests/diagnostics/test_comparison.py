@@ -90,3 +90,10 @@ def test_an_estimate_that_is_not_the_maximum_is_not_tested(monks):
 def test_different_networks_are_refused(monks):
     with pytest.raises(ek.InputError, match="different networks"):
         ek.compare([fit(monks, "edges"), fit(monks.with_edges(monks.edges[1:]), "edges")])
+
+
+def test_constraints_are_compared_by_meaning(monks):
+    plain = fit(monks, "edges", constraints="blocks('group', levels2=2)")
+    spelt = '~blocks("group", levels2 = 2L) + strat(attr=~group + cloisterville)  # as in the paper'
+    (test,) = ek.compare([plain, fit(monks, "edges + nodematch('group')", constraints=spelt)]).tests
+    assert test.df == 1
