@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from ergmkit.errors import InputError, located
+from ergmkit.network.export import free_name
 from ergmkit.options import check_keys
 from ergmkit.presentation import Section, Table, as_section
 from ergmkit.report.page import Page, model_stems
@@ -37,14 +38,19 @@ def write_report(
     """
     results = Results.of(fits)
     (only, *others) = results.models.values()
+    # A section called `models` or `fit` must not displace those from results.json.
+    document = results.to_document()
     for key, given in sections.items():
+        own_key = free_name(key, document["models"][0])
         with located(key):
             if isinstance(given, Mapping):
                 check_keys(given, results.models)
                 for name, section in given.items():
-                    results.models[name].sections[key] = _checked_section(section)
+                    results.models[name].sections[own_key] = _checked_section(section)
+            elif others:
+                results.sections[free_name(key, document)] = _checked_section(given)
             else:
-                (results.sections if others else only.sections)[key] = _checked_section(given)
+                only.sections[own_key] = _checked_section(given)
     write_results(results, open_folder(Path(out)), title)
     for notice in results.notices:
         warnings.warn(notice, stacklevel=2)

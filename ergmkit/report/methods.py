@@ -78,9 +78,7 @@ def methods(results: Results) -> tuple[str, list[str]]:
         if len(fits) == 1
         else "exponential-family random graph models"
     )
-    sentences = [
-        f"We fitted {models} to the {network}, using ergmkit {__version__} with seed {results.seed}."
-    ]
+    sentences = [f"We fitted {models} to the {network}, using ergmkit {__version__} with {results.seeds}."]
     for name, fit in fits.items():
         sentences += _estimation(fit, "The model" if len(results.models) == 1 else heading(name))
     if len(results.network.missing):

@@ -7,7 +7,7 @@ from typing import Any
 
 import attrs
 
-from ergmkit.errors import InputError
+from ergmkit.errors import InputError, listing
 from ergmkit.model import Model
 from ergmkit.network import Network, network_hash
 from ergmkit.presentation import Section, section_text, wrapped
@@ -91,6 +91,12 @@ class Results:
         if len(self.fits) != 1:
             raise InputError(f"there are {len(self.fits)} fits. Choose one by name from .fits.")
         return next(iter(self.fits.values()))
+
+    @property
+    def seeds(self) -> str:
+        """In words. Fits made in Python may each have their own."""
+        seeds = [fit.seed for fit in self.fits.values()]
+        return f"seeds {listing(seeds, len(seeds))}" if len(set(seeds)) > 1 else f"seed {self.seed}"
 
     @property
     def unfinished(self) -> str:

@@ -54,3 +54,12 @@ def test_check_spells_flags_and_thousands_as_the_other_tables_do():
     text = str(ek.check(ek.read_network(dataset="sampson"), "nodecov(~cloisterville * 100.01)"))
     assert "FALSE (12), TRUE (6)" in text
     assert re.search(r"\d,\d{3}\.\d{3}", text)
+
+
+def test_a_report_keeps_every_fit_and_seed(tmp_path):
+    net = ek.read_network(dataset="florentine_marriage")
+    fits = {"null": ek.fit(net, "edges", seed=7), "wealth": ek.fit(net, "edges + nodecov('wealth')", seed=9)}
+    page = ek.write_report(fits, tmp_path, models=ek.table(fits), fit={"null": fits["null"].summary()})
+    assert "with seeds 7, 9." in page.read_text(encoding="utf-8")
+    assert ek.load(tmp_path, "null", network=net).params == fits["null"].params
+    assert json.loads((tmp_path / "results.json").read_text())["models_"]["rows"][0][0] == "edges"
