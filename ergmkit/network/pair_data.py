@@ -60,7 +60,7 @@ class Nodes:
 
     def lack_marks(self, labels: Sequence[str]) -> bool:
         """Whether the modes share ids, and these labels are without the mark that tells them apart."""
-        shared = self.modes is not None and self.network.ids[self.modes.argmax()].startswith(SECOND_MODE)
+        shared = self.modes is not None and self.network.ids[int(self.modes.argmax())].startswith(SECOND_MODE)
         return shared and not any(label.startswith(SECOND_MODE) for label in labels)
 
     def marked(self, labels: list[str], pairs: IntArray) -> tuple[list[str], IntArray]:
