@@ -7,13 +7,13 @@ from typing import Any
 
 import attrs
 
-from ergmkit.errors import InputError
+from ergmkit.errors import InputError, listing
 from ergmkit.model import Model
 from ergmkit.network import Network, network_hash
 from ergmkit.presentation import Section, section_text, wrapped
 from ergmkit.registry import default_registry
 from ergmkit.results import summary
-from ergmkit.results.description import network_document, network_line
+from ergmkit.results.description import network_document, network_text
 from ergmkit.results.document import HEADER, plain
 from ergmkit.results.fit import Fit
 from ergmkit.results.settings import ModelOptions
@@ -93,6 +93,12 @@ class Results:
         return next(iter(self.fits.values()))
 
     @property
+    def seeds(self) -> str:
+        """In words. Fits made in Python may each have their own."""
+        seeds = [fit.seed for fit in self.fits.values()]
+        return f"seeds {listing(seeds, len(seeds))}" if len(set(seeds)) > 1 else f"seed {self.seed}"
+
+    @property
     def unfinished(self) -> str:
         """Why the run ended early, if it did."""
         if self.cut_short is None:
@@ -123,14 +129,13 @@ class Results:
         return dict(sorted((package.name, package.version) for package in packages))
 
     def __repr__(self) -> str:
-        notes = [f"Note: {note}" for note in self.network.notes]
-        blocks = [wrapped("\n".join([network_line(self.network), *notes]))]
+        blocks = [wrapped(network_text(self.network))]
         for name, model in self.models.items():
             blocks.append(_folded(f"{summary.heading(name)}: {model.formula}"))
             blocks.append(
                 (model.fit.summary() if model.fit else summary.statistics_table(model.model)).to_text()
             )
-            blocks += map(section_text, model.sections.values())
+            blocks += [section_text(section, brief=True) for section in model.sections.values()]
         if len(self.fits) > 1:
             blocks.append(summary.models_table(self.fits).to_text())
         return "\n\n".join([*blocks, *map(section_text, self.sections.values())])
