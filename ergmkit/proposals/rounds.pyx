@@ -9,37 +9,18 @@ from libc.stdint cimport int32_t, uint32_t, uint64_t
 from libc.stdlib cimport free, realloc
 from libc.string cimport memset
 
-from ergmkit.abi cimport (
-    IN,
-    OUT,
-    Graph,
-    List,
-    Move,
-    Rng,
-    Tie,
-    add_toggle,
-    draw_pair,
-    has_tie,
-    home_slot,
-    is_free,
-    neighbours,
-    random_below,
-    random_bits,
-)
+from ergmkit.abi cimport Graph, Move, Rng, Tie, add_toggle, draw_pair, has_tie, is_free, random_below, random_bits
 from ergmkit.proposals.anchors cimport Pair, anchored_chance, drawn_chance, extend
+from ergmkit.proposals.fetching cimport (
+    fetch_for_removal,
+    fetch_neighbours,
+    fetch_nodes,
+    fetch_pair,
+    fetch_partners,
+    fetch_slot,
+    prefetch,
+)
 from ergmkit.proposals.kernels cimport Finding
-
-
-cdef extern from *:
-    """
-    #if defined(__GNUC__)
-    /* Without the empty statement, a function that only prefetches counts as having no effect. */
-    #define ergmkit_prefetch(address) ({ __builtin_prefetch(address); __asm__ __volatile__(""); })
-    #else
-    #define ergmkit_prefetch(address) ((void) (address))
-    #endif
-    """
-    void prefetch "ergmkit_prefetch" (const void* address) noexcept nogil
 
 
 cdef enum:
@@ -64,25 +45,6 @@ cdef inline Seat either(bint first, Seat one, Seat other) noexcept nogil:
     """Without a branch, which would be mispredicted half of the time."""
     one.word = other.word ^ ((one.word ^ other.word) & -<uint64_t> first)
     return one
-
-
-cdef inline void prefetch_ends(const Graph* graph, Pair pair, bint items) noexcept nogil:
-    cdef int side
-    for side in range(1 + graph.directed):
-        if items:
-            prefetch(neighbours(graph, side, pair.tail).items)
-            prefetch(neighbours(graph, side, pair.head).items)
-        else:
-            prefetch(neighbours(graph, side, pair.tail))
-            prefetch(neighbours(graph, side, pair.head))
-
-
-cdef inline void prefetch_tie(const Graph* graph, int32_t i, int32_t j) noexcept nogil:
-    if graph.directed:
-        prefetch(graph.slots + home_slot(graph, j, i))
-        prefetch(graph.slots + home_slot(graph, i, j))
-    else:
-        prefetch(graph.slots + home_slot(graph, min(i, j), max(i, j)))
 
 
 cdef class Rounds(Finding):
@@ -211,45 +173,35 @@ cdef class Rounds(Finding):
             odds *= empty
         move.ratio = odds * present + (not present) / odds
 
-    cdef inline void prefetch_pair(self, const Graph* graph, Pair pair) noexcept nogil:
-        prefetch_ends(graph, pair, False)
-        prefetch_tie(graph, pair.tail, pair.head)
-        if self.finder.labels != NULL:
-            prefetch(self.finder.labels + pair.tail)
-            prefetch(self.finder.labels + pair.head)
-
     cdef void look_ahead(self, const Graph* graph) noexcept nogil:
         """The nearer a seat, pair or ticket is to its turn, the more links from it have been followed."""
+        cdef const Seat* coming = self.seats + self.at
         cdef Pair pair
-        cdef const List* nodes
         cdef int32_t middle
-        self.prefetch_pair(graph, self.seats[self.at + 12].pair)
-        prefetch_ends(graph, self.seats[self.at + 8].pair, True)
-        # Removing a tie moves the last neighbour of each end.
-        pair = self.seats[self.at + 4].pair
-        nodes = neighbours(graph, OUT, pair.tail)
-        if nodes.size:
-            prefetch_tie(graph, pair.tail, nodes.items[nodes.size - 1])
-        nodes = neighbours(graph, IN, pair.head)
-        if nodes.size:
-            prefetch_tie(graph, pair.head, nodes.items[nodes.size - 1])
-        if self.seats[self.at].word:
+        fetch_pair(&self.finder, graph, coming[12].pair)
+        fetch_neighbours(graph, coming[8].pair)
+        if coming[4].word:
+            fetch_for_removal(graph, coming[4].pair)
+        if coming.word:
             return
-        self.prefetch_pair(graph, self.pairs[(self.pairs_used + 4) & RING].pair)
-        prefetch_ends(graph, self.pairs[(self.pairs_used + 2) & RING].pair, True)
+        fetch_pair(&self.finder, graph, self.pairs[(self.pairs_used + 4) & RING].pair)
+        fetch_neighbours(graph, self.pairs[(self.pairs_used + 2) & RING].pair)
         if not self.anchored_share:
             return
         prefetch(self.seats + self.ahead(12).anchors[0])
         prefetch(self.seats + self.ahead(12).anchors[1])
-        prefetch_ends(graph, self.anchor(self.ahead(9)).pair, False)
-        prefetch_ends(graph, self.anchor(self.ahead(6)).pair, True)
+        fetch_nodes(graph, self.anchor(self.ahead(9)).pair)
+        fetch_neighbours(graph, self.anchor(self.ahead(6)).pair)
         middle = self.path_ahead(graph, 4, &pair)
         if middle >= 0:
-            self.prefetch_pair(graph, pair)
-            prefetch_tie(graph, pair.tail, middle)
-            prefetch_tie(graph, pair.head, middle)
-        if self.path_ahead(graph, 2, &pair) >= 0:
-            prefetch_ends(graph, pair, True)
+            fetch_pair(&self.finder, graph, pair)
+            fetch_slot(graph, pair.tail, middle)
+            fetch_slot(graph, middle, pair.head)
+        middle = self.path_ahead(graph, 2, &pair)
+        if middle >= 0:
+            fetch_neighbours(graph, pair)
+            fetch_partners(graph, pair.tail, middle)
+            fetch_partners(graph, middle, pair.head)
 
     cdef inline const Ticket* ahead(self, int offers) noexcept nogil:
         return &self.tickets[(self.tickets_used + offers) & RING]

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from ergmkit.abi import ProposalKernel
 
 PAIRS_PER_TIE_FOR_SWEEP = 6
-TIES_IN_CACHE = 15_000
+TIES_IN_CACHE = 30_000
 SEATS_PER_TIE = 2.6
 ANCHORED_SHARE, REVERSE_SHARE = 0.9, 0.2
 """Of the offers that find a tie, those that start from it, and those among them that reverse it."""

@@ -30,7 +30,7 @@ STEPS = ["loading", "statistics", "mple", "annealing", "simulation", "fitting", 
 
 def truth(n):
     """The triangle coefficient grows with log n, which keeps the clustering about the same."""
-    return np.array([math.log(6 / n) - 0.7, 1.5, 0.3 * math.log(n) - 1.0])
+    return np.array([math.log(6 / n) - 0.635, 1.5, 0.3 * math.log(n) - 1.0])
 
 
 def small_world(n):
