@@ -73,8 +73,12 @@ class Annealer:
     def distance(self, gap: FloatArray) -> float:
         return math.sqrt(max(float(gap @ self.unit @ gap), 0))
 
-    def cool(self, temperature: float = math.inf) -> IntArray:
-        """Come within a few toggles of the targets, never above this 1 / stiffness, and return the ties."""
+    @property
+    def edges(self) -> IntArray:
+        return edges_of(self.chain)
+
+    def cool(self, temperature: float = math.inf) -> Annealer:
+        """Come within a few toggles of the targets, never above this 1 / stiffness."""
         for stiffness in [level for level in COOLING if level * temperature >= 1] or [1 / temperature]:
             self._stage(stiffness)
         # Targets far from the origin take longer, and get it while the distance keeps falling.
@@ -82,7 +86,13 @@ class Annealer:
         while len(self.targets) + 3 < (now := self.distance(self._gap())) < 0.98 * previous:
             previous = now
             self._stage(COOLING[-1])
-        return edges_of(self.chain)
+        return self
+
+    def wander(self) -> Annealer:
+        """Go on from a cool network to another."""
+        for stiffness in COOLING[3::3]:
+            self._stage(stiffness)
+        return self
 
     def freeze(self, most_cycles: int = MOST_CYCLES) -> IntArray:
         """Freeze and thaw in turn, and return the ties of the best network passed on the way."""

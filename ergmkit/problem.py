@@ -93,7 +93,12 @@ class Problem:
     @cached_property
     def origins(self) -> list[IntArray]:
         """Where the sampler's chains start: half at an annealed network, and half at the observed one."""
-        return self.networks or [Annealer(self, self.rng).cool(), self.model.network.edges] * (N_CHAINS // 2)
+        return self.networks or [self.annealer.edges, self.model.network.edges] * (N_CHAINS // 2)
+
+    @cached_property
+    def annealer(self) -> Annealer:
+        """Already cool."""
+        return Annealer(self, self.rng).cool()
 
     @cached_property
     def given_observed(self) -> Problem | None:

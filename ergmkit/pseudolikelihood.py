@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial, reduce
 from itertools import pairwise
 from operator import add
@@ -44,6 +44,8 @@ class Design:
         self._local = threading.local()
         self._kept: dict[int, Rows] = {}
         self._pieces: list[Piece] = []
+        self.visits = float(self.space.size)
+        """About how many pairs had their change statistics computed."""
         cells = self._cells()
         if cells is None:
             self._collect(list(_block_pieces(self.space.plain_blocks)))
@@ -63,8 +65,7 @@ class Design:
 
     def sums(self, coefficients: FloatArray) -> Sums:
         """At a finite coefficient for every column, and then one for an intercept."""
-        pieces = self.map(lambda rows: rows.sums(coefficients))
-        return reduce(lambda first, second: Sums(*map(add, first, second)), pieces)
+        return _total(self.map(lambda rows: rows.sums(coefficients)))
 
     def at(self, params: FloatArray) -> Sums:
         """The pseudo-log-likelihood, its score and its information, in the free coefficients."""
@@ -79,14 +80,14 @@ class Design:
         fixed = np.where(np.isinf(self.model.columns), 0.0, self.model.columns)
         return np.append(fixed, np.nan if self.model.conserved else 0.0)
 
-    def fit(self, excess: FloatArray | float = 0.0) -> LogisticFit:
-        """The maximum pseudo-likelihood estimate, with the free statistics raised by `excess`."""
+    def fit(self, excess: FloatArray | float = 0.0, others: Sequence[Design] = ()) -> LogisticFit:
+        """The MPLE, with the free statistics raised by `excess` and the rows of `others` added."""
         fixed, free = self.coefficients(), self.model.free
         raised = np.zeros(len(fixed))
         raised[free] = excess
 
         def sums(coefficients: FloatArray) -> Sums:
-            loglik, score, information = self.sums(coefficients)
+            loglik, score, information = _total(design.sums(coefficients) for design in (self, *others))
             return Sums(loglik + float(raised @ coefficients), score + raised, information)
 
         return fit_logistic(sums, fixed, self.model.density).first(len(free))
@@ -137,12 +138,18 @@ class Design:
 
         degrees = np.bincount(self.edges.ravel(), minlength=len(cells))
         paths = np.bincount(self.edges.ravel(), degrees[self.edges[:, ::-1].ravel()], len(cells))
-        self._collect([partial(near, first, last) for first, last in _runs(np.minimum(paths, len(cells)))])
+        paths = np.minimum(paths, len(cells))
+        self.visits = (paths.sum() + count**2) / (2 - self.space.directed)
+        self._collect([partial(near, first, last) for first, last in _runs(paths)])
         np.add.at(taken, tuple(cells[key_pairs(self.space.listed)].T), 1)
         both = taken if self.space.directed else taken + np.tril(taken, -1).T + np.triu(taken, 1).T
         blocks = self.space.blocks(cells)
         far = blocks.sizes - both[tuple(cells[blocks.corners].T)]
         self._collect([lambda collector: collector.add_blocks(blocks.spans, blocks.members, far)])
+
+
+def _total(parts: Iterable[Sums]) -> Sums:
+    return reduce(lambda first, second: Sums(*map(add, first, second)), parts)
 
 
 def _runs(costs: FloatArray) -> list[tuple[int, int]]:

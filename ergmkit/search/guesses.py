@@ -8,6 +8,7 @@ from ergmkit.annealing import Annealer, Origin
 from ergmkit.arrays import FloatArray
 from ergmkit.contracts import StartingPoint
 from ergmkit.numerics.logistic import LogisticFit, fit_firth, fit_logistic
+from ergmkit.numerics.metric import Metric
 from ergmkit.problem import Problem
 from ergmkit.pseudolikelihood import Design
 from ergmkit.search.contrast import ROUGH, Contrast
@@ -16,12 +17,36 @@ ANNEALING_ATTEMPTS = 3
 CYCLES = 4
 """Of freezing and thawing. A start gains nothing from a long hunt for the last unit of a large count."""
 MOST_PAIRS_TO_SWEEP = 200_000
+TYPICAL = 2.0
+"""Naive standard errors between two networks' MPLEs, within which neither is the better start."""
+POOLED, VISITS_PER_TIE, LEAST_TIES = 4, 150, 100
+POOL = "the MPLE of several annealed networks"
 
 
 def mple(problem: Problem) -> StartingPoint | None:
     """None if it is infinite."""
     problem.work.report(stage="computing the MPLE")
     return StartingPoint(problem.mple.params, "the MPLE") if problem.mple.usable else None
+
+
+def typical(problem: Problem) -> StartingPoint | None:
+    """The MPLE or, if other networks with the observed statistics put it elsewhere, theirs taken together."""
+    own, model = mple(problem), problem.model
+    # In a small network, or past this many networks, the rows take longer than the pilot runs that they save.
+    affordable = VISITS_PER_TIE * (model.n_free_ties + 200) / (problem.design.visits + 1)
+    if model.n_free_ties < LEAST_TIES or affordable < 0.1:
+        return own
+    if problem.networks or problem.given_observed or model.conserved:
+        return own
+    problem.work.report(stage="annealing")
+    first = Design(model, problem.work, problem.annealer.edges)
+    fit = first.fit()
+    if own and fit.usable and Metric(fit.information).length(own.params - fit.params) < TYPICAL:
+        return own
+    if count := min(int(affordable), POOLED - 1):
+        others = [Design(model, problem.work, problem.annealer.wander().edges) for _ in range(count)]
+        fit = first.fit(others=others)
+    return StartingPoint(fit.params, POOL) if fit.usable else own
 
 
 def penalised(problem: Problem) -> tuple[LogisticFit, FloatArray]:
@@ -45,9 +70,8 @@ def annealed(problem: Problem, origin: Origin = "erdos-renyi", exact: bool = Tru
     """The MPLE of another network with the observed statistics (Schmid and Hunter 2024, section 5)."""
     problem.work.report(stage="annealing")
     for _ in range(ANNEALING_ATTEMPTS):
-        annealer = Annealer(problem, problem.rng, origin)
-        edges = annealer.cool()
-        fit = Design(problem.model, problem.work, annealer.freeze(CYCLES) if exact else edges).fit()
+        annealer = Annealer(problem, problem.rng, origin).cool()
+        fit = Design(problem.model, problem.work, annealer.freeze(CYCLES) if exact else annealer.edges).fit()
         if fit.usable:
             return StartingPoint(fit.params, "the annealed MPLE")
     return None

@@ -73,6 +73,8 @@ class Ladder(Generic[T]):
         annealed = guesses.annealed(problem, exact=False)
         if annealed:
             yield annealed.route, partial(self._direct, annealed.params)
+        if first and first.route == guesses.POOL and (own := guesses.mple(problem)):
+            yield own.route, partial(self._direct, own.params)
         yield independent.route, partial(self._direct, independent.params)
         # Other starts cannot help once the solution itself has been seen to be unstable.
         if self.matched is None and (contrastive := guesses.contrastive(problem)):

@@ -13,9 +13,9 @@ from ergmkit.search.ladder import Ladder
 
 @attrs.frozen
 class Auto(Start):
-    """Pilot runs from the MPLE or, if they misbehave, from a fading taper, the annealed MPLE and others."""
+    """Pilot runs from the MPLE of a typical network or, if they misbehave, from a fading taper and others."""
 
     def find(self, problem: Problem) -> StartingPoint:
-        first = guesses.mple(problem)
+        first = guesses.typical(problem)
         arrival = Ladder(Ascent(problem), lambda point: point.params).climb(first)
         return StartingPoint(arrival.result, arrival.route, arrival.abandoned)
