@@ -9,7 +9,7 @@ import numpy as np
 
 from ergmkit.arrays import FloatArray
 from ergmkit.chains import Taper
-from ergmkit.numerics.autocorrelation import autocorrelation_time
+from ergmkit.numerics.autocorrelation import autocorrelation_time, slowest_series
 from ergmkit.numerics.metric import Metric
 
 FLOOR = 0.1
@@ -53,6 +53,10 @@ class Sample:
     def metric(self) -> Metric:
         """The covariance, kept positive definite."""
         return Metric(self.covariance + self.scale * (FLOOR / self.size), 1e-14)
+
+    @cached_property
+    def slow(self) -> FloatArray:
+        return slowest_series(self.draws)
 
     @cached_property
     def _slowest(self) -> FloatArray:

@@ -22,6 +22,9 @@ T = TypeVar("T")
 
 N_CHAINS = 4
 DRAWS_PER_EFFECTIVE = 5
+MOST_DRAWS_PER_EFFECTIVE = 15
+STEPS_WORTH_A_DRAW = 80
+"""For each statistic. Where draws are that cheap, more of them average out the statistics' quick parts."""
 LEAST_INTERVAL = 15
 BURN_IN = 2.5
 """In effective draws: what is left of the start is then about exp(-5). A short move needs less."""
@@ -67,7 +70,14 @@ class Sampler:
 
     @property
     def interval(self) -> int:
-        return max(math.ceil(self.time / DRAWS_PER_EFFECTIVE), LEAST_INTERVAL)
+        return self._interval_for(self.time)
+
+    def _interval_for(self, time: float) -> int:
+        worthwhile = max(STEPS_WORTH_A_DRAW * len(self.model.free), time / MOST_DRAWS_PER_EFFECTIVE)
+        return max(math.ceil(min(time / DRAWS_PER_EFFECTIVE, worthwhile)), LEAST_INTERVAL)
+
+    def _draws_for(self, effective_size: float) -> float:
+        return effective_size * max(self.time / self.interval, DRAWS_PER_EFFECTIVE)
 
     def save(self, only_free: bool = False) -> list[IntArray]:
         """The ties of each chain. The free ones are all that `place` needs."""
@@ -135,7 +145,7 @@ class Sampler:
                 burn_in = min(0.6 * latest.metric.length(params - latest.params), BURN_IN)
             self._settle_pins(params, taper)
             self.tune(params, taper)
-            burn, length = round(burn_in * DRAWS_PER_EFFECTIVE), self._length(effective_size)
+            burn, length = round(self._draws_for(burn_in)), self._length(effective_size)
             draws = self.run(burn + length, self.interval)[:, burn:]
             latest = Sample(params, draws, self.interval, self.scale.matrix, taper)
         most_steps = patience * effective_size * self.time
@@ -148,14 +158,15 @@ class Sampler:
 
     def extend(self, sample: Sample, steps: float) -> Sample:
         """The latest sample with about this many more steps."""
-        factor = int(min(sample.correlation_time / DRAWS_PER_EFFECTIVE, sample.draws.shape[1] / 40))
+        interval = self._interval_for(sample.correlation_time * sample.interval)
+        factor = min(interval // sample.interval, sample.draws.shape[1] // 40)
         sample = sample.thinned(factor) if factor > 1 else sample
         length = math.ceil(steps / sample.interval / len(self.chains))
         self.latest = sample.followed_by(self.run(length, sample.interval))
         return self.latest
 
     def _length(self, effective_size: float) -> int:
-        wanted = math.ceil(effective_size * DRAWS_PER_EFFECTIVE / len(self.chains))
+        wanted = math.ceil(self._draws_for(effective_size) / len(self.chains))
         return max(wanted, LEAST_STEPS // self.interval, 8)
 
     def learn(self, sample: Sample) -> None:

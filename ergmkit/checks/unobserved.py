@@ -18,7 +18,7 @@ from ergmkit.contracts import Estimate
 from ergmkit.model import Model
 from ergmkit.problem import Problem
 from ergmkit.sample import Sample
-from ergmkit.sampler import DRAWS_PER_EFFECTIVE, Runaway
+from ergmkit.sampler import Runaway
 
 RARE = 0.12
 """Steps off the extreme in an average network, at which the score stands for its value in the limit."""
@@ -81,7 +81,7 @@ def hidden_boundary(examined: Examination, model: Model, found: Estimate) -> Exa
     for _ in range(IMPUTATIONS // len(sampler.chains)):
         sampler.tune(found.params)
         try:
-            ends = sampler.run(1, 5 * sampler.interval * DRAWS_PER_EFFECTIVE)[:, 0]
+            ends = sampler.run(1, math.ceil(5 * sampler.time))[:, 0]
         except Runaway:
             return None
         for statistics, edges in zip(ends, sampler.save(), strict=True):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ergmkit.arrays import FloatArray
+from ergmkit.numerics.metric import Metric
 
 
 def autocorrelation_time(draws: FloatArray) -> FloatArray:
@@ -33,6 +34,26 @@ def effective_size(draws: FloatArray) -> FloatArray:
 
 def variance_of_mean(draws: FloatArray) -> FloatArray:
     return np.asarray(draws.var((0, 1)) / effective_size(draws))
+
+
+def slowest_series(draws: FloatArray) -> FloatArray:
+    """The combination of the variables that changes least from one draw to the next, with one column."""
+    centred = draws - draws.mean((0, 1))
+    rows = centred.reshape(-1, draws.shape[2])
+    white = centred @ Metric(rows.T @ rows).whitener
+    moves = np.diff(white, axis=1).reshape(-1, white.shape[2]) if white.size else np.zeros((0, 0))
+    return np.asarray(white @ np.linalg.eigh(moves.T @ moves)[1][:, :1])
+
+
+def variance_beside(draws: FloatArray, slow: FloatArray) -> FloatArray:
+    """`variance_of_mean`, with the part of each variable that follows the `slow` series measured apart.
+
+    A small slow part can make up most of the error, yet be lost in the noise of the whole's correlations.
+    """
+    centred = draws - draws.mean((0, 1))
+    shares = np.einsum("cdk,cds->sk", centred, slow) / (slow**2).sum((0, 1))[:, None]
+    variances = variance_of_mean(np.concatenate([slow, centred - slow @ shares], axis=2))
+    return np.asarray(variances[: len(shares)] @ shares**2 + variances[len(shares) :])
 
 
 def r_hat(draws: FloatArray) -> FloatArray:

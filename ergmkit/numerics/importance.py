@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from ergmkit.arrays import FloatArray
-from ergmkit.numerics.autocorrelation import variance_of_mean
+from ergmkit.numerics.autocorrelation import variance_beside
 
 
 class Draws(Protocol):
@@ -18,6 +18,8 @@ class Draws(Protocol):
     def draws(self) -> FloatArray: ...
     @property
     def interval(self) -> int: ...
+    @property
+    def slow(self) -> FloatArray: ...
 
 
 class Moments(NamedTuple):
@@ -58,8 +60,8 @@ class Pool(Family):
     """The samples taken together as one from their mixture (Geyer 1994), each in proportion to its steps."""
 
     def __init__(self, samples: Sequence[Draws]) -> None:
-        self._shapes = [sample.draws.shape[:2] for sample in samples]
-        sizes = [chains * length for chains, length in self._shapes]
+        self._samples = samples
+        sizes = [sample.draws.shape[0] * sample.draws.shape[1] for sample in samples]
         self._ends = np.cumsum(sizes)[:-1]
         rows = np.concatenate(
             [sample.draws.reshape(size, -1) for sample, size in zip(samples, sizes, strict=True)]
@@ -80,7 +82,7 @@ class Pool(Family):
         """The Monte Carlo variance of `weights @ values`, for each column of `values`."""
         parts = np.split((values - weights @ values) * weights[:, None], self._ends)
         variances = [
-            len(part) ** 2 * variance_of_mean(part.reshape(*shape, -1))
-            for part, shape in zip(parts, self._shapes, strict=True)
+            len(part) ** 2 * variance_beside(part.reshape(*sample.draws.shape[:2], -1), sample.slow)
+            for part, sample in zip(parts, self._samples, strict=True)
         ]
         return np.asarray(np.sum(variances, axis=0))

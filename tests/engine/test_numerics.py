@@ -1,14 +1,13 @@
 """Autocorrelation and importance sampling, on series whose answers are known."""
 
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 from scipy.signal import lfilter
 
-from ergmkit.numerics.autocorrelation import autocorrelation_time, r_hat
+from ergmkit.numerics.autocorrelation import autocorrelation_time, r_hat, slowest_series, variance_beside
 from ergmkit.numerics.importance import Pool
 from ergmkit.numerics.metric import Metric
+from ergmkit.sample import Sample
 
 
 def autoregression(rng, correlation, shape):
@@ -34,7 +33,7 @@ def test_pooled_samples_give_the_mean_elsewhere_with_an_honest_error():
     for _ in range(200):
         # At the coefficient x, this family is normal with mean x and variance 1.
         samples = [
-            SimpleNamespace(params=np.array([x]), draws=x + autoregression(rng, 0.6, (4, 200, 1)), interval=1)
+            Sample(np.array([x]), x + autoregression(rng, 0.6, (4, 200, 1)), 1, np.eye(1))
             for x in (-0.2, 0.4)
         ]
         pool = Pool(samples)
@@ -42,6 +41,16 @@ def test_pooled_samples_give_the_mean_elsewhere_with_an_honest_error():
         scores.append((moments.mean - 0.25) / np.sqrt(pool.variance(moments.weights, pool.rows)))
     assert np.mean(scores) == pytest.approx(0, abs=0.25)
     assert np.std(scores) == pytest.approx(1, abs=0.2)
+
+
+def test_a_faint_slow_part_is_counted_in_the_error():
+    rng, means, variances = np.random.default_rng(0), [], []
+    for _ in range(400):
+        slow, quick = autoregression(rng, 0.95, (4, 150, 1)), rng.normal(size=(4, 150, 1))
+        draws = np.concatenate([quick + 0.3 * slow / slow.std(), slow], axis=2)
+        means.append(draws[..., 0].mean())
+        variances.append(variance_beside(draws, slowest_series(draws))[0])
+    assert np.mean(variances) == pytest.approx(np.var(means), rel=0.2)
 
 
 def test_metric_ignores_the_scales_of_its_variables():
