@@ -11,6 +11,7 @@ cdef struct Pair:
 
 cdef struct Finder:
     double path_share, reverse_share
+    double leg_share            # that of one role, with the tie as the leg of one end
     int32_t n_roles
     int near[4]                 # for each role, the sides of i and of j on which k lies
     int far[4]
@@ -73,8 +74,7 @@ cdef inline double anchored_chance(const Finder* finder, Graph* graph, int32_t i
                 total += from_i + from_j
             else:
                 total += from_i * leg_is_free(graph, near, i, k) + from_j * leg_is_free(graph, far, j, k)
-    if finder.n_roles:
-        total *= finder.path_share / (2 * finder.n_roles)
+    total *= finder.leg_share
     if finder.reverse_share:
         total += finder.reverse_share * (has_tie(graph, j, i) & is_free(graph, j, i))
     return total

@@ -50,6 +50,7 @@ cdef class Finding(ProposalKernel):
         finder.path_share, finder.reverse_share = path_share, reverse_share
         for finder.near[finder.n_roles], finder.far[finder.n_roles] in roles[:4]:
             finder.n_roles += 1
+        finder.leg_share = path_share / max(2 * finder.n_roles, 1)
         self.draw, self.tables = draw, (labels, chances)
         if draw is not None:
             finder.labels, finder.chances, finder.n_labels = &label_view[0], &chance_view[0, 0], len(chances)

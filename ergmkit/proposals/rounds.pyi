@@ -1,4 +1,6 @@
 from ergmkit.abi import ProposalKernel
+from ergmkit.arrays import FloatArray
 
 class Rounds(ProposalKernel):
     def __init__(self, expected: int, seats_per_tie: float, foresight: bool, *finder: object) -> None: ...
+    def screen(self, factors: FloatArray) -> None: ...

@@ -5,11 +5,26 @@ The seats are visited in turn. A tie is asked to leave, and an empty seat is off
 with the chance q, for which the Hastings ratio is 1 / ((K - m) q). Every step keeps the joint distribution.
 """
 
-from libc.stdint cimport int32_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.stdlib cimport free, realloc
 from libc.string cimport memset
 
-from ergmkit.abi cimport Graph, Move, Rng, Tie, add_toggle, draw_pair, has_tie, is_free, random_below, random_bits
+from ergmkit.abi cimport (
+    IN,
+    OUT,
+    Graph,
+    Move,
+    Rng,
+    Tie,
+    add_toggle,
+    degree,
+    draw_pair,
+    has_tie,
+    is_free,
+    random_below,
+    random_bits,
+    random_uniform,
+)
 from ergmkit.proposals.anchors cimport Pair, anchored_chance, drawn_chance, extend
 from ergmkit.proposals.fetching cimport (
     fetch_for_removal,
@@ -47,6 +62,11 @@ cdef inline Seat either(bint first, Seat one, Seat other) noexcept nogil:
     return one
 
 
+cdef inline bint passes(double guess, double empty, bint present, double uniform) noexcept nogil:
+    """The Metropolis-Hastings test, if the guess were right."""
+    return (present & (uniform * guess < empty)) | ((not present) & (uniform * empty < guess))
+
+
 cdef class Rounds(Finding):
     """Nothing else may change the graph between `reset` and the last step.
 
@@ -59,7 +79,9 @@ cdef class Rounds(Finding):
     cdef Seat offered                   # what the present seat holds if the last move was accepted
     cdef int32_t n_seats, at, ties, expected, fewest, most
     cdef double seats_per_tie, one_seat, anchored_share
-    cdef bint foresight, seated
+    cdef bint foresight, seated, screening
+    cdef const double[:, ::1] factors
+    cdef int64_t passed, accepted
     cdef Seat[2 * BATCH] pairs
     cdef Ticket[2 * BATCH] tickets
     cdef uint32_t pairs_used, pairs_made, tickets_used, tickets_made
@@ -68,6 +90,14 @@ cdef class Rounds(Finding):
         Finding.__init__(self, *finder)
         self.expected, self.seats_per_tie, self.foresight = expected, seats_per_tie, foresight
         self.anchored_share = self.finder.path_share + self.finder.reverse_share
+
+    def screen(self, factors):
+        """Drop toggles early by a guess at their odds, for as long as most that pass are then accepted.
+
+        The guess is the pair's chance to be drawn times `factors[0, tail's degree] * factors[1, head's]`.
+        This is the delayed acceptance of Christen and Fox (2005), which leaves the distribution as it is.
+        """
+        self.factors, self.screening = factors, not self.anchored_share
 
     def __dealloc__(self):
         free(self.seats)
@@ -112,6 +142,8 @@ cdef class Rounds(Finding):
         cdef int _
         if self.seated and (crowded or self.ties < self.fewest) and self.furnish(self.ties) and crowded:
             self.fewest = 0
+        if 4 * self.accepted < 3 * self.passed - 200:
+            self.screening = False
         if not self.seated:
             self.seat_ties(graph, rng)
         for _ in range(<int> BATCH if self.pairs_made - self.pairs_used <= BATCH else 0):
@@ -132,9 +164,17 @@ cdef class Rounds(Finding):
         cdef Seat first = self.seats[ticket.anchors[0]]
         return either(first.word != 0, first, self.seats[ticket.anchors[1]])
 
+    cdef inline double guess(self, const Graph* graph, Pair pair, bint present) noexcept nogil:
+        cdef int32_t last = self.factors.shape[1] - 1
+        return (
+            self.factors[0, min(degree(graph, OUT, pair.tail) - present, last)]
+            * self.factors[1, min(degree(graph, IN, pair.head) - present, last)]
+        )
+
     cdef void propose(self, Graph* graph, Rng* rng, Move* move) noexcept nogil:
         if self.seated:
             self.seats[self.at] = either(graph.free_ties.size != self.ties, self.offered, self.seats[self.at])
+            self.accepted += graph.free_ties.size != self.ties
             self.ties = graph.free_ties.size
         self.at = self.at + 1 if self.at + 1 < self.n_seats else 0
         if not (self.at & 15 and self.seated):
@@ -158,19 +198,26 @@ cdef class Rounds(Finding):
         else:
             chosen = either(present, chosen, self.pairs[self.pairs_used & RING])
             self.pairs_used += not present
+        cdef int32_t others = self.ties - present
+        cdef double each, guess = 0, empty = self.n_seats - others
+        if self.screening:
+            guess = self.guess(graph, chosen.pair, present)
+            if not passes(guess, empty, present, random_uniform(rng)):
+                return
+            self.passed += 1
         if (not chosen.word) | (has_tie(graph, chosen.pair.tail, chosen.pair.head) != present):
             return
         add_toggle(graph, move, chosen.pair.tail, chosen.pair.head)
-        cdef int32_t i = move.tails[0], j = move.heads[0], others = self.ties - present
+        cdef int32_t i = move.tails[0], j = move.heads[0]
         self.offered.pair = Pair(i * (not present), j * (not present))
-        cdef double each, odds = drawn_chance(&self.finder, graph, i, j), empty = self.n_seats - others
+        cdef double odds = drawn_chance(&self.finder, graph, i, j)
         if self.anchored_share:
             # Each of the other ties is the anchor with this chance.
             each = self.one_seat * (1 + empty * self.one_seat)
             odds *= empty - self.anchored_share * others * empty * each
             odds += each * empty * anchored_chance(&self.finder, graph, i, j)
         else:
-            odds *= empty
+            odds *= guess if self.screening else empty
         move.ratio = odds * present + (not present) / odds
 
     cdef void look_ahead(self, const Graph* graph) noexcept nogil:

@@ -17,7 +17,7 @@ from ergmkit.network.network import key_pairs
 from ergmkit.proposals.exchanges import Blend, Confined, Cycle, Relocate, Shift, Swap
 from ergmkit.proposals.kernels import Mixture
 from ergmkit.proposals.partners import Partners
-from ergmkit.proposals.weights import PairWeights
+from ergmkit.proposals.weights import Retuned
 from ergmkit.space import joint_labels
 
 if TYPE_CHECKING:
@@ -74,8 +74,8 @@ class Swaps:
     def __init__(
         self, model: Model, toggles: Tuner, roles: Sequence[tuple[int, int]], weighted: bool
     ) -> None:
-        self.model, self.toggles, self.roles, self.weighted = model, toggles, roles, weighted
-        self._weights: PairWeights | None = None
+        self.model, self.toggles, self.roles = model, toggles, roles
+        self._weights = Retuned(model) if weighted else None
 
     def __call__(self, params: FloatArray, count: int) -> list[ProposalKernel]:
         guide, draw = self._guide(params)
@@ -101,9 +101,7 @@ class Swaps:
         return moves | {Relocate(guide, self._anchors, draw): 1.0} if counted else moves
 
     def _guide(self, params: FloatArray) -> tuple[Guide, PairDraw | None]:
-        if self.weighted and not (self._weights and self._weights.labels.any()):
-            self._weights = PairWeights(self.model, params)
-        found = self._weights.at(params) if self._weights else ()
+        found = self._weights(params) if self._weights else ()
         if not found:
             return self._plain, None
         return self._weighted_by(*found[1:]), found[0]

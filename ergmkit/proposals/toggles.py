@@ -2,26 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from functools import partial
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 import attrs
 import numpy as np
 
 from ergmkit.arrays import FloatArray
-from ergmkit.contracts import Closure, Proposal, Tuner
+from ergmkit.contracts import Closure, Proposal, Reach, Tuner
 from ergmkit.model import Model
 from ergmkit.proposals.kernels import Mixture, Sweep
 from ergmkit.proposals.rounds import Rounds
+from ergmkit.proposals.screening import Screen
 from ergmkit.proposals.swaps import IN, OUT, RETURN, with_swaps
-from ergmkit.proposals.weights import PairWeights
-
-if TYPE_CHECKING:
-    from ergmkit.abi import ProposalKernel
+from ergmkit.proposals.weights import Retuned
 
 PAIRS_PER_TIE_FOR_SWEEP = 6
 TIES_IN_CACHE = 30_000
+LEAST_TIES_TO_SCREEN = 100
 SEATS_PER_TIE = 2.6
 ANCHORED_SHARE, REVERSE_SHARE = 0.9, 0.2
 """Of the offers that find a tie, those that start from it, and those among them that reverse it."""
@@ -87,18 +84,22 @@ class Auto(Proposal):
             pairs = np.random.default_rng(0).permutation(model.space.pairs()).astype(np.int32)
             return lambda params, count: [Sweep(pairs) for _ in range(count)]
         ties, reverse = model.n_free_ties, REVERSE_SHARE * mutual
-        path = (ANCHORED_SHARE - reverse) * bool(roles)
+        path, weights = (ANCHORED_SHARE - reverse) * bool(roles), Retuned(model)
         if model.conserved or not model.bounds_connected:
-            shares = np.array([1, 1, 2 * path, 2 * reverse]) / (2 + 2 * path + 2 * reverse)
-            kernel: Callable[..., ProposalKernel] = partial(Mixture, shares.tolist(), roles)
-        else:
-            kernel = partial(Rounds, ties, SEATS_PER_TIE, ties > TIES_IN_CACHE, path, reverse, roles)
-        weights: list[PairWeights] = []
+            # Swaps join in, so no record of the ties can be kept.
+            shares = (np.array([0.5, 0.5, path, reverse]) / (1 + path + reverse)).tolist()
+            return lambda params, count: [Mixture(shares, roles, *draw) for draw in [weights(params)] * count]
+        by_degrees = any(term.reach == Reach.DEGREES for term in model.terms)
+        screen = Screen(model) if by_degrees and ties >= LEAST_TIES_TO_SCREEN and not path + reverse else None
 
-        def tune(params: FloatArray, count: int) -> list[ProposalKernel]:
-            if not (weights and weights[0].labels.any()):
-                weights[:] = [PairWeights(model, params)]
-            draw = weights[0].at(params)
-            return [kernel(*draw) for _ in range(count)]
+        def tune(params: FloatArray, count: int) -> list[Rounds]:
+            draw = weights(params)
+            settings = ties, SEATS_PER_TIE, ties > TIES_IN_CACHE, path, reverse, roles, *draw
+            kernels = [Rounds(*settings) for _ in range(count)]
+            if screen:
+                factors = screen.at(params, *draw[1:])
+                for kernel in kernels:
+                    kernel.screen(factors)
+            return kernels
 
         return tune

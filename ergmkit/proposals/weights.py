@@ -98,3 +98,16 @@ class PairWeights:
                 classes, exact = ((np.cumsum(counts) - counts) * runs // len(classes))[classes], False
             labels = joint_labels(labels, classes)
         return labels, exact
+
+
+class Retuned:
+    """`PairWeights.at`, with the classes chosen at the first coefficients that tell any apart."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self._weights: PairWeights | None = None
+
+    def __call__(self, params: FloatArray) -> tuple[PairDraw, IntArray, FloatArray] | tuple[()]:
+        if not (self._weights and self._weights.labels.any()):
+            self._weights = PairWeights(self.model, params)
+        return self._weights.at(params)

@@ -25,8 +25,8 @@ MOST_GROWTH = 20
 """Times the observed ties, past which a growing chain is not followed."""
 HUB_ROUNDS = 8
 GIANT_HUB = (
-    "The results hold among networks in which no node is tied to a large share of the others. Such a hub would "
-    "draw the model to far denser networks, but no chain comes near to building one."
+    "The results hold among networks in which no node is tied to a large share of the others. Such a hub "
+    "would draw the model to far denser networks, but no chain comes near to building one."
 )
 
 

@@ -167,8 +167,10 @@ def _biases(exact: Exact, shares: FloatArray, length: int) -> Iterator[str]:
     names += [f"the probability of the tie {pair_names(model.network, pair[None])}" for pair in exact.pairs]
     means = exact.chances @ features
     right, found = np.append(means, exact.chances), np.hstack([shares @ features, shares])
-    # Batches understate the noise in something rare, which is at least that of independent draws.
-    least = np.append(exact.chances @ (features - means) ** 2, exact.chances) / length
+    # Batches understate the noise in something rare. It is at least that of independent draws, and a
+    # network's draws come in runs.
+    runs = max(length * shares.var(0, ddof=1).sum(), 1)
+    least = np.append(exact.chances @ (features - means) ** 2, runs * exact.chances) / length
     noise = np.sqrt(np.maximum(found.var(0, ddof=1), least) / len(shares)) + 2 / (length * len(shares))
     errors = np.abs(found.mean(0) - right) / noise
     worst = int(

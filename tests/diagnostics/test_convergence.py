@@ -73,7 +73,9 @@ def test_target_statistics_are_what_must_be_matched():
 
 def test_an_estimate_whose_chains_run_away_gets_words_and_no_numbers(tmp_path):
     estimator = {"name": "mple", "covariance": "naive"}
-    fit = ek.fit(ek.read_network(dataset="karate"), "edges + triangle", estimator=estimator, seed=1)
+    fit = ek.fit(
+        ek.read_network(dataset="karate"), "edges + kstar(2) + triangle", estimator=estimator, seed=1
+    )
     assert math.isnan(fit.aic)
     assert "cannot be computed" in " ".join(str(fit.summary()).split())
     sections = {"diagnostics": fit.diagnostics(), "gof": fit.gof()}

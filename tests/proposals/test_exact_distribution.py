@@ -1,6 +1,7 @@
 """Every registered proposal, in every kind of sample space, against enumeration."""
 
 import itertools
+import math
 
 import attrs
 import numpy as np
@@ -8,11 +9,13 @@ import pytest
 from small_models import model_of, small_network
 
 import ergmkit as ek
+from ergmkit.chains import new_chain
 from ergmkit.contracts import Proposal
 from ergmkit.proposals import Auto, toggles
 from ergmkit.proposals.exchanges import Blend, Cycle, Swap
 from ergmkit.proposals.kernels import Mixture, Sweep
 from ergmkit.proposals.rounds import Rounds
+from ergmkit.proposals.screening import DEGREES, Screen
 from ergmkit.proposals.swaps import Swaps
 from ergmkit.proposals.weights import PairWeights
 from ergmkit.registry import default_registry
@@ -93,12 +96,12 @@ def test_every_proposal_in_every_space(effort, name, kind, constraints):
 
 
 @pytest.mark.parametrize(("kind", "constraints"), UNSWAPPED)
-def test_the_mixture_of_auto(kind, constraints, never_sweep):
+def test_the_rounds_of_auto(kind, constraints, never_sweep):
     check_proposal("auto", *case(kind, constraints))
 
 
 @pytest.mark.parametrize(("kind", "constraints"), UNSWAPPED)
-def test_the_mixture_for_large_networks(kind, constraints, never_sweep, monkeypatch):
+def test_the_rounds_for_large_networks(kind, constraints, never_sweep, monkeypatch):
     monkeypatch.setattr(toggles, "TIES_IN_CACHE", 0)
     model, params = case(kind, constraints)
     assert constraints or isinstance(Auto().prepare(model)(np.array(params), 1)[0], Rounds)
@@ -242,3 +245,39 @@ def test_cycles_with_a_wrong_ratio_are_caught():
     wrong = Outside(lambda model: only_cycles(model, np.linspace(0.2, 1, 6)))
     with pytest.raises(AssertionError, match="standard errors away"):
         check_proposal(wrong, *case("U", "degrees"), draws=200_000)
+
+
+BY_DEGREES = {
+    "U": ("edges + degree(1:2) + nodematch('colour')", [-1.0, 1.5, -1.0, 0.9]),
+    "D": ("edges + idegree(1) + odegree(0) + nodematch('colour')", [-1.0, 1.5, -1.0, 0.9]),
+    "B": ("edges + b1degree(1) + b2degree(1) + nodematch('colour')", [-0.5, -1.0, 1.5, 0.9]),
+}
+
+
+@pytest.mark.parametrize(
+    "noise", [0, 0.2, 3], ids=["as fitted", "a little wrong", "so wrong that it is dropped"]
+)
+@pytest.mark.parametrize(("kind", "constraints"), [("U", ""), ("U5", SOME), ("D", ""), ("B", "")])
+def test_screening_by_degrees(kind, constraints, noise, never_sweep, monkeypatch):
+    fitted, errors = Screen.at, np.exp(np.random.default_rng(0).normal(0, noise, (2, DEGREES)))
+    monkeypatch.setattr(toggles, "LEAST_TIES_TO_SCREEN", 0)
+    monkeypatch.setattr(Screen, "at", lambda *arguments: fitted(*arguments) * errors)
+    monkeypatch.setitem(MODELS, kind[0], BY_DEGREES[kind[0]])
+    check_proposal("auto", *case(kind, constraints))
+
+
+@pytest.mark.parametrize("start", [0, 40, 600], ids=["empty", "usual", "dense"])
+@pytest.mark.parametrize("mean", [5, 40, 1500])
+def test_rounds_follow_any_number_of_ties(start, mean):
+    n, pairs = 100, 4950
+    everywhere = np.random.default_rng(0).permutation(np.column_stack(np.triu_indices(n, 1)))
+    model = model_of(small_network(n, everywhere[:40].tolist(), False), "edges + triangle")
+    chain, chance = new_chain(model, np.random.default_rng(1)), mean / pairs
+    params = np.array([np.log(chance / (1 - chance)), 0])
+    chain.tune(params, Auto().prepare(model)(params, 1)[0])
+    chain.run(1, 100, lambda: None)
+    chain.set_edges(everywhere[:start])
+    draws = chain.run(1100, 20 * mean + 300, lambda: None)[100:]
+    exact = [mean, math.comb(n, 3) * chance**3]
+    assert (np.abs(draws.mean(0) - exact) < 4.5 * np.sqrt((draws.var(0) + exact) / 2000)).all()
+    assert draws[:, 0].var() == pytest.approx(mean * (1 - chance), rel=0.2)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t
 
 from ergmkit.abi cimport (
     EITHER,
@@ -32,6 +32,7 @@ from ergmkit.terms.kernels.tables cimport Rows, Total, add_row, flush, rows_of
 
 # Up to this size the shared partners of every pair are kept, in at most 8 MB.
 cdef int32_t MOST_NODES_FOR_COUNTS = 2048
+cdef double[2] NOTHING = [0, 0]
 
 
 cdef inline int32_t overlap(Graph* graph, int near, int32_t i, int far, int32_t j) noexcept nogil:
@@ -71,13 +72,15 @@ cdef class TiePartners(TermKernel):
         return keep_partners(graph, self.kind)
 
     cdef void change(self, Graph* graph, int32_t i, int32_t j, bint present, Changes* out) noexcept nogil:
-        cdef const List* owing = legs(graph, self.kind, i, j)
+        # Copies, which the compiler need not read again after each write.
+        cdef List owing = legs(graph, self.kind, i, j)[0]
+        cdef Rows steps = self.steps
         cdef const int32_t* partners = graph.partners[self.kind]
         cdef int32_t at, own = shared_partners(graph, self.kind, i, j) if graph.directed else owing.size >> 1
         cdef Total total = Total(0, 0)
         add_row(&self.values, own, 1, &total, 0, out)
         for at in range(owing.size):
-            add_row(&self.steps, partners[owing.items[at]] - present, 1, &total, 0, out)
+            add_row(&steps, partners[owing.items[at]] - present, 1, &total, 0, out)
         flush(&total, 0, out)
 
 
@@ -142,6 +145,25 @@ cdef class PairPartners(TermKernel):
             found += self.marks[theirs.items[at]]
         return found
 
+    cdef inline void sum_kept(
+        self, const List* others, int32_t end, bint by_column, bint present, Total* total
+    ) noexcept nogil:
+        """The usual case of `sweep`, as a loop without branches."""
+        cdef const uint16_t* counts = &self.counts[0, end] if by_column else &self.counts[end, 0]
+        cdef Py_ssize_t stride = self.counts.shape[1] if by_column else 1
+        cdef const double* values = self.steps.values
+        cdef const double* row
+        cdef uint32_t last = self.steps.last
+        cdef double first = 0, second = 0
+        cdef int32_t at, k
+        for at in range(others.size):
+            k = others.items[at]
+            row = values + 2 * min(<uint32_t> (counts[k * stride] - present), last)
+            row = &NOTHING[0] if k == end else row
+            first, second = first + row[0], second + row[1]
+        total.first += self.times * first
+        total.second += self.times * second
+
     cdef inline void sweep(
         self, Graph* graph, bint from_head, int32_t end, int32_t middle, bint present,
         Total* total, Changes* out,
@@ -155,6 +177,9 @@ cdef class PairPartners(TermKernel):
             return
         if not self.stateful:
             PairPartners.mark(self, neighbours(graph, sweep.near, end), True)
+        elif self.steps.starts == NULL and not self.grouped:
+            PairPartners.sum_kept(self, others, end, by_column, present, total)
+            return
         for at in range(others.size):
             k = others.items[at]
             if k == end or (self.grouped and self.groups[k] != group):
