@@ -51,7 +51,9 @@ cdef inline int32_t extend(
     return middle if found != end else -1
 
 
-cdef inline double drawn_chance(const Finder* finder, const Graph* graph, int32_t i, int32_t j) noexcept nogil:
+cdef inline double drawn_chance(
+    const Finder* finder, const Graph* graph, int32_t i, int32_t j
+) noexcept nogil:
     if finder.labels == NULL:
         return graph.free_pairs.chance
     return finder.chances[finder.labels[i] * finder.n_labels + finder.labels[j]]

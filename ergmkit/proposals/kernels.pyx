@@ -41,7 +41,7 @@ cdef class Sweep(ProposalKernel):
 
 
 cdef class Finding(ProposalKernel):
-    """Owns a `Finder`. Without a `draw`, which comes with its labels and chances, pairs are drawn uniformly."""
+    """Owns a `Finder`. A `draw` comes with its labels and chances. Without one, all pairs are as likely."""
 
     def __init__(self, path_share, reverse_share, roles, PairDraw draw=None, labels=None, chances=None):
         cdef const int32_t[::1] label_view = labels

@@ -44,7 +44,7 @@ cdef enum:
     SPARE_SEATS = 16
 
 cdef enum:
-    PAIR, PATH, REVERSE
+    PATH, REVERSE, PAIR
 
 cdef union Seat:            # all zeros if empty
     Pair pair
@@ -132,32 +132,42 @@ cdef class Rounds(Finding):
         self.at, self.ties, self.seated = 0, graph.free_ties.size, True
         self.tickets_made = self.tickets_used
 
-    cdef void restock(self, const Graph* graph, Rng* rng) noexcept nogil:
-        """Seat the ties if that is due, and leave more than half a batch in each ring."""
+    cdef void keep_house(self, const Graph* graph, Rng* rng) noexcept nogil:
+        """Due every sixteen steps. It leaves more than a batch in each ring, or a batch if it was empty."""
         cdef bint crowded = self.ties > self.most
-        cdef Ticket* ticket
-        cdef Move move
-        cdef uint64_t bits
-        cdef double choice
-        cdef int _
         if self.seated and (crowded or self.ties < self.fewest) and self.furnish(self.ties) and crowded:
             self.fewest = 0
-        if 4 * self.accepted < 3 * self.passed - 200:
-            self.screening = False
         if not self.seated:
             self.seat_ties(graph, rng)
-        for _ in range(<int> BATCH if self.pairs_made - self.pairs_used <= BATCH else 0):
+        if 4 * self.accepted < 3 * self.passed - 200:
+            self.screening = False
+        if self.pairs_made - self.pairs_used <= BATCH:
+            self.draw_pairs(graph, rng)
+        if self.anchored_share and self.tickets_made - self.tickets_used <= BATCH:
+            self.issue_tickets(rng)
+
+    cdef inline void draw_pairs(self, const Graph* graph, Rng* rng) noexcept nogil:
+        """A draw that hits a fixed pair is left as zeros."""
+        cdef Move move
+        cdef int _
+        for _ in range(BATCH):
             move.size = move.tails[0] = move.heads[0] = 0
             if self.finder.table.size:
                 draw_pair(graph, self.finder.table, rng, &move)
             self.pairs[self.pairs_made & RING].pair = Pair(move.tails[0], move.heads[0])
             self.pairs_made += 1
-        for _ in range(<int> BATCH if self.anchored_share and self.tickets_made - self.tickets_used <= BATCH else 0):
+
+    cdef inline void issue_tickets(self, Rng* rng) noexcept nogil:
+        cdef Ticket* ticket
+        cdef uint64_t bits
+        cdef double choice
+        cdef int _
+        for _ in range(BATCH):
             ticket, bits = &self.tickets[self.tickets_made & RING], random_bits(rng)
             ticket.anchors[0] = (bits >> 32) * self.n_seats >> 32
             ticket.anchors[1] = (bits & 0xFFFFFFFFULL) * self.n_seats >> 32
-            ticket.bits, choice = random_bits(rng), (random_bits(rng) >> 40) * (1.0 / (1 << 24))
-            ticket.kind = (choice < self.anchored_share) * (2 - (choice < self.finder.path_share))
+            ticket.bits, choice = random_bits(rng), random_uniform(rng)
+            ticket.kind = (choice >= self.finder.path_share) + (choice >= self.anchored_share)
             self.tickets_made += 1
 
     cdef inline Seat anchor(self, const Ticket* ticket) noexcept nogil:
@@ -178,7 +188,7 @@ cdef class Rounds(Finding):
             self.ties = graph.free_ties.size
         self.at = self.at + 1 if self.at + 1 < self.n_seats else 0
         if not (self.at & 15 and self.seated):
-            self.restock(graph, rng)
+            self.keep_house(graph, rng)
         if self.foresight:
             self.look_ahead(graph)
         cdef Seat chosen = self.seats[self.at], anchor
