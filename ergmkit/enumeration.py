@@ -76,7 +76,7 @@ def census(model: Model, work: Work | None = None) -> Census:
 def exact_loglik(model: Model, params: FloatArray, work: Work) -> float:
     def log_weight(of: Model) -> float:
         found = census(of, work)
-        coefficients = np.nan_to_num(model.full(params), posinf=0, neginf=0)
+        coefficients = model.finite(params)
         scores = (found.statistics - model.observed) @ coefficients
         return float(np.logaddexp.reduce(np.log(found.counts) + scores))
 

@@ -175,6 +175,10 @@ class Model:
         coefficients[self.free] = params
         return coefficients
 
+    def finite(self, params: FloatArray) -> FloatArray:
+        """All coefficients, with 0 for the infinite ones, whose statistics cannot change."""
+        return np.nan_to_num(self.full(params), posinf=0, neginf=0)
+
     def reported(self, params: FloatArray) -> FloatArray:
         """All coefficients as users see them, with each decay in the place of its slope."""
         coefficients = self.full(params)

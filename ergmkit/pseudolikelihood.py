@@ -138,9 +138,9 @@ class Design:
 
         degrees = np.bincount(self.edges.ravel(), minlength=len(cells))
         paths = np.bincount(self.edges.ravel(), degrees[self.edges[:, ::-1].ravel()], len(cells))
-        paths = np.minimum(paths, len(cells))
-        self.visits = (paths.sum() + count**2) / (2 - self.space.directed)
-        self._collect([partial(near, first, last) for first, last in _runs(paths)])
+        costs = np.minimum(paths, len(cells), dtype=float)
+        self.visits = (costs.sum() + count**2) / (2 - self.space.directed)
+        self._collect([partial(near, first, last) for first, last in _runs(costs)])
         np.add.at(taken, tuple(cells[key_pairs(self.space.listed)].T), 1)
         both = taken if self.space.directed else taken + np.tril(taken, -1).T + np.triu(taken, 1).T
         blocks = self.space.blocks(cells)

@@ -73,9 +73,7 @@ def marginal_effects(fit: Fit, problem: Problem, alpha: float) -> Table:
     model, params, z = problem.model, fit.free_params, critical_z(alpha)
     size, space = len(model.names), fit.model.space
     completions = _completions(problem, params, space.size)
-    coefficients = np.append(
-        np.nan_to_num(model.full(params), posinf=0, neginf=0), np.zeros(len(model.columns) - size)
-    )
+    coefficients = np.append(model.finite(params), np.zeros(len(model.columns) - size))
 
     def sums(rows: Rows) -> FloatArray:
         """Of p (1 - p), and of its gradient."""

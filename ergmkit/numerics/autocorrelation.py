@@ -45,7 +45,7 @@ def slowest_series(draws: FloatArray) -> FloatArray:
     return np.asarray(white @ np.linalg.eigh(moves.T @ moves)[1][:, :1])
 
 
-def variance_beside(draws: FloatArray, slow: FloatArray) -> FloatArray:
+def variance_in_two_parts(draws: FloatArray, slow: FloatArray) -> FloatArray:
     """`variance_of_mean`, with the part of each variable that follows the `slow` series measured apart.
 
     A small slow part can make up most of the error, yet be lost in the noise of the whole's correlations.

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from ergmkit.arrays import FloatArray
-from ergmkit.numerics.autocorrelation import variance_beside
+from ergmkit.numerics.autocorrelation import variance_in_two_parts
 
 
 class Draws(Protocol):
@@ -82,7 +82,7 @@ class Pool(Family):
         """The Monte Carlo variance of `weights @ values`, for each column of `values`."""
         parts = np.split((values - weights @ values) * weights[:, None], self._ends)
         variances = [
-            len(part) ** 2 * variance_beside(part.reshape(*sample.draws.shape[:2], -1), sample.slow)
+            len(part) ** 2 * variance_in_two_parts(part.reshape(*sample.draws.shape[:2], -1), sample.slow)
             for part, sample in zip(parts, self._samples, strict=True)
         ]
         return np.asarray(np.sum(variances, axis=0))

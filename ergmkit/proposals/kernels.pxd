@@ -3,7 +3,7 @@ from ergmkit.engine.pairs cimport PairDraw
 from ergmkit.proposals.anchors cimport Finder
 
 
-cdef class Finding(ProposalKernel):
+cdef class PairProposal(ProposalKernel):
     cdef Finder finder
     cdef PairDraw draw
     cdef object tables

@@ -40,7 +40,7 @@ cdef class Sweep(ProposalKernel):
         move.tails[0], move.heads[0], move.size = self.pairs[self.at, 0], self.pairs[self.at, 1], 1
 
 
-cdef class Finding(ProposalKernel):
+cdef class PairProposal(ProposalKernel):
     """Owns a `Finder`. A `draw` comes with its labels and chances. Without one, all pairs are as likely."""
 
     def __init__(self, path_share, reverse_share, roles, PairDraw draw=None, labels=None, chances=None):
@@ -60,7 +60,7 @@ cdef class Finding(ProposalKernel):
         return 0
 
 
-cdef class Mixture(Finding):
+cdef class Mixture(PairProposal):
     """Toggles a drawn pair, a free tie, the ends of a two-path, or the reverse of a free tie.
 
     `shares` are the probabilities of the four.
@@ -70,7 +70,7 @@ cdef class Mixture(Finding):
 
     def __init__(self, shares, roles=(), *weights):
         self.pair_share, self.tie_share = shares[:2]
-        Finding.__init__(self, *shares[2:], roles, *weights)
+        PairProposal.__init__(self, *shares[2:], roles, *weights)
 
     cdef inline bint choose(self, const Graph* graph, Rng* rng, Move* move) noexcept nogil:
         cdef double choice = random_uniform(rng) - self.pair_share

@@ -35,13 +35,14 @@ from ergmkit.proposals.fetching cimport (
     fetch_slot,
     prefetch,
 )
-from ergmkit.proposals.kernels cimport Finding
+from ergmkit.proposals.kernels cimport PairProposal
 
 
 cdef enum:
     BATCH = 32              # pairs and tickets are made this many at a time, in rings of two batches
     RING = 63
     SPARE_SEATS = 16
+    MOST_SCREENING = 5      # a guess moves the odds by at most this factor, and so slows no toggle by more
 
 cdef enum:
     PATH, REVERSE, PAIR
@@ -67,7 +68,7 @@ cdef inline bint passes(double guess, double empty, bint present, double uniform
     return (present & (uniform * guess < empty)) | ((not present) & (uniform * empty < guess))
 
 
-cdef class Rounds(Finding):
+cdef class Rounds(PairProposal):
     """Nothing else may change the graph between `reset` and the last step.
 
     There are `seats_per_tie` for the `expected` number of ties, unless the graph has far more or fewer. Seats
@@ -87,7 +88,7 @@ cdef class Rounds(Finding):
     cdef uint32_t pairs_used, pairs_made, tickets_used, tickets_made
 
     def __init__(self, expected, seats_per_tie, foresight, *finder):
-        Finding.__init__(self, *finder)
+        PairProposal.__init__(self, *finder)
         self.expected, self.seats_per_tie, self.foresight = expected, seats_per_tie, foresight
         self.anchored_share = self.finder.path_share + self.finder.reverse_share
 
@@ -105,11 +106,11 @@ cdef class Rounds(Finding):
     cdef int reset(self, Graph* graph) except -1:
         cdef int32_t ties = graph.free_ties.size
         usual = 0.6 * self.expected - SPARE_SEATS < ties < 1.3 * self.expected + SPARE_SEATS / 2
-        if not self.furnish(self.expected if usual else ties):
+        if not self.make_seats(self.expected if usual else ties):
             raise MemoryError
-        return Finding.reset(self, graph)
+        return PairProposal.reset(self, graph)
 
-    cdef bint furnish(self, int32_t ties) noexcept nogil:
+    cdef bint make_seats(self, int32_t ties) noexcept nogil:
         """Empty seats for about this many ties, if there is the memory."""
         cdef int32_t count = <int32_t> min(self.seats_per_tie * ties + SPARE_SEATS, 2e9)
         cdef Seat* seats = <Seat*> realloc(self.seats, (count + <size_t> SPARE_SEATS) * sizeof(Seat))
@@ -132,14 +133,14 @@ cdef class Rounds(Finding):
         self.at, self.ties, self.seated = 0, graph.free_ties.size, True
         self.tickets_made = self.tickets_used
 
-    cdef void keep_house(self, const Graph* graph, Rng* rng) noexcept nogil:
+    cdef void replenish(self, const Graph* graph, Rng* rng) noexcept nogil:
         """Due every sixteen steps. It leaves more than a batch in each ring, or a batch if it was empty."""
         cdef bint crowded = self.ties > self.most
-        if self.seated and (crowded or self.ties < self.fewest) and self.furnish(self.ties) and crowded:
+        if self.seated and (crowded or self.ties < self.fewest) and self.make_seats(self.ties) and crowded:
             self.fewest = 0
         if not self.seated:
             self.seat_ties(graph, rng)
-        if 4 * self.accepted < 3 * self.passed - 200:
+        if self.accepted < 0.6 * self.passed - 50:
             self.screening = False
         if self.pairs_made - self.pairs_used <= BATCH:
             self.draw_pairs(graph, rng)
@@ -188,7 +189,7 @@ cdef class Rounds(Finding):
             self.ties = graph.free_ties.size
         self.at = self.at + 1 if self.at + 1 < self.n_seats else 0
         if not (self.at & 15 and self.seated):
-            self.keep_house(graph, rng)
+            self.replenish(graph, rng)
         if self.foresight:
             self.look_ahead(graph)
         cdef Seat chosen = self.seats[self.at], anchor
@@ -212,6 +213,7 @@ cdef class Rounds(Finding):
         cdef double each, guess = 0, empty = self.n_seats - others
         if self.screening:
             guess = self.guess(graph, chosen.pair, present)
+            guess = min(max(guess, empty * (1.0 / MOST_SCREENING)), empty * MOST_SCREENING)
             if not passes(guess, empty, present, random_uniform(rng)):
                 return
             self.passed += 1

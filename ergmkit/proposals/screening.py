@@ -8,7 +8,7 @@ from ergmkit.arrays import FloatArray, IntArray
 from ergmkit.model import Model
 from ergmkit.network.network import pair_keys
 
-DEGREES = 16
+N_DEGREES = 16
 """The last stands for all that are higher."""
 PAIRS = 300
 RIDGE = 1e-3
@@ -27,7 +27,7 @@ class Screen:
             sent = received = sent + received
         present = np.isin(pair_keys(self._pairs), pair_keys(network.edges))
         degrees = np.column_stack([sent[self._pairs[:, 0]], received[self._pairs[:, 1]]]) - present[:, None]
-        columns = np.eye(DEGREES)[np.minimum(degrees, DEGREES - 1)]
+        columns = np.eye(N_DEGREES)[np.minimum(degrees, N_DEGREES - 1)]
         # The ends of an undirected tie are alike, unless they are of two modes.
         self._alike = not (network.directed or network.bipartite)
         design = columns.sum(1) if self._alike else columns.reshape(len(columns), -1)
@@ -37,10 +37,10 @@ class Screen:
         self, params: FloatArray, labels: IntArray | None = None, chances: FloatArray | None = None
     ) -> FloatArray:
         """By end and degree, two factors whose product is about a pair's odds over its chance to be drawn."""
-        logs = self._changes @ np.nan_to_num(self.model.full(params), posinf=0, neginf=0)
+        logs = self._changes @ self.model.finite(params)
         if labels is None or chances is None:
             logs += np.log(self.model.space.size)
         else:
             logs -= np.log(chances[tuple(labels[self._pairs].T)])
-        effects = np.resize(self._solver @ (logs - logs.mean()), (2, DEGREES)) + logs.mean() / 2
+        effects = np.resize(self._solver @ (logs - logs.mean()), (2, N_DEGREES)) + logs.mean() / 2
         return np.asarray(np.exp(effects.clip(-50, 50)))

@@ -42,13 +42,16 @@ class Guide(NamedTuple):
     weights: FloatArray
 
 
+def needs_swaps(model: Model) -> bool:
+    return bool(model.conserved) or not model.bounds_connected
+
+
 def with_swaps(
     model: Model, toggles: Tuner, roles: Sequence[tuple[int, int]] = (), weighted: bool = False
 ) -> Tuner:
     """The tuner of single toggles, if they serve the model's sample space, and otherwise one that does."""
     if not (model.conserved and model.given_observed):
-        needed = model.conserved or not model.bounds_connected
-        return Swaps(model, toggles, roles, weighted) if needed else toggles
+        return Swaps(model, toggles, roles, weighted) if needs_swaps(model) else toggles
     # The observed pairs keep the totals, and the unobserved ones move on their own.
     seen = attrs.evolve(model.without_quota(), space=model.observed_space)
     parts = [

@@ -13,7 +13,7 @@ from ergmkit.model import Model
 from ergmkit.proposals.kernels import Mixture, Sweep
 from ergmkit.proposals.rounds import Rounds
 from ergmkit.proposals.screening import Screen
-from ergmkit.proposals.swaps import IN, OUT, RETURN, with_swaps
+from ergmkit.proposals.swaps import IN, OUT, RETURN, needs_swaps, with_swaps
 from ergmkit.proposals.weights import Retuned
 
 PAIRS_PER_TIE_FOR_SWEEP = 6
@@ -85,8 +85,8 @@ class Auto(Proposal):
             return lambda params, count: [Sweep(pairs) for _ in range(count)]
         ties, reverse = model.n_free_ties, REVERSE_SHARE * mutual
         path, weights = (ANCHORED_SHARE - reverse) * bool(roles), Retuned(model)
-        if model.conserved or not model.bounds_connected:
-            # Swaps join in, so no record of the ties can be kept.
+        if needs_swaps(model):
+            # Rounds cannot follow what swaps do to the ties.
             shares = (np.array([0.5, 0.5, path, reverse]) / (1 + path + reverse)).tolist()
             return lambda params, count: [Mixture(shares, roles, *draw) for draw in [weights(params)] * count]
         by_degrees = any(term.reach == Reach.DEGREES for term in model.terms)
@@ -94,8 +94,8 @@ class Auto(Proposal):
 
         def tune(params: FloatArray, count: int) -> list[Rounds]:
             draw = weights(params)
-            settings = ties, SEATS_PER_TIE, ties > TIES_IN_CACHE, path, reverse, roles, *draw
-            kernels = [Rounds(*settings) for _ in range(count)]
+            finder = path, reverse, roles, *draw
+            kernels = [Rounds(ties, SEATS_PER_TIE, ties > TIES_IN_CACHE, *finder) for _ in range(count)]
             if screen:
                 factors = screen.at(params, *draw[1:])
                 for kernel in kernels:

@@ -25,7 +25,8 @@ def heading(name: str) -> str:
 
 
 def verdict(fit: Fit) -> str:
-    return f"Status: {fit.status} ({fit.estimator}). {fit.message or _exactness(fit)}".strip()
+    sentences = [fit.message, _exactness(fit) if fit.status == "converged" else ""]
+    return " ".join([f"Status: {fit.status} ({fit.estimator}).", *filter(None, sentences)])
 
 
 def critical_z(alpha: float) -> float:

@@ -112,7 +112,7 @@ class Extremes:
     def _complete_is_in_doubt(self) -> bool:
         """Whether the complete network outweighs the observed one, but perhaps not all those like it."""
         model = self.problem.model
-        coefficients = np.nan_to_num(model.full(self.params), posinf=0, neginf=0)
+        coefficients = model.finite(self.params)
         statistics = complete_network(model, coefficients, self.problem.rng)
         if statistics is None:
             return False

@@ -32,7 +32,7 @@ def mple(problem: Problem) -> StartingPoint | None:
 def typical(problem: Problem) -> StartingPoint | None:
     """The MPLE or, if other networks with the observed statistics put it elsewhere, theirs taken together."""
     own, model = mple(problem), problem.model
-    # In a small network, or past this many networks, the rows take longer than the pilot runs that they save.
+    # How many more designs cost less than the pilot runs that they save.
     affordable = VISITS_PER_TIE * (model.n_free_ties + 200) / (problem.design.visits + 1)
     if model.n_free_ties < LEAST_TIES or affordable < 0.1:
         return own

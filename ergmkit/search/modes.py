@@ -26,7 +26,7 @@ MOST_GROWTH = 20
 HUB_ROUNDS = 8
 GIANT_HUB = (
     "The results hold among networks in which no node is tied to a large share of the others. Such a hub "
-    "would draw the model to far denser networks, but no chain comes near to building one."
+    "would last under this model, but no chain comes near to building one."
 )
 
 
@@ -67,19 +67,21 @@ class Probe:
         return (stall for edges in self.extremes if (stall := self._return(edges)))
 
     def caveat(self) -> str:
-        """What to say if a hub that no chain could build would set the network growing."""
+        """What to say if a hub that no chain could build would last once it was there."""
         edges, chain = self.extremes.giant_hub(), self.sampler.chains[0]
         if edges is None:
             return ""
         self.sampler.place([edges])
         self.sampler.tune(self.params)
-        start = chain.n_free_ties
-        chain.most_ties = 2 * start
+        ties, degree = chain.n_free_ties, np.bincount(edges.ravel()).max()
+        chain.most_ties = 2 * ties
         for _ in range(HUB_ROUNDS):
-            chain.run(1, 3 * start, self.problem.work.tick)
-            if chain.ran_away or chain.n_free_ties < start:
+            chain.run(1, 3 * ties, self.problem.work.tick)
+            if np.bincount(edges_of(chain).ravel(), minlength=1).max() < degree / 3:
+                return ""
+            if chain.ran_away:
                 break
-        return GIANT_HUB * chain.ran_away
+        return GIANT_HUB
 
     def weight(self, stall: Stall, threshold: float) -> float:
         """The log of its mode's weight over that of `home`, precise enough to compare to `threshold`."""

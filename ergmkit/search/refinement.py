@@ -19,10 +19,12 @@ CLOSE = 0.3
 SHORT = 100
 LEAST_SIZE = 100
 """Effective draws for standard errors that are good to about 7%."""
+MOST_SIZE = 10_000
 VARIANCE_SLACK = 4.0
 """Variances may be this many times less precise than coefficients. Normal draws need 1.4."""
 MOST_R_HAT = 1.1
 MOST_ROUNDS = 60
+MOST_HALVINGS = 3
 SAMPLES_FOR_SLOW_CHAINS = 10
 
 
@@ -88,7 +90,7 @@ class Refinement:
 
     def __init__(self, ascent: Ascent, first: Point, solve: Solver = maximise) -> None:
         self.ascent, self.solve = ascent, solve
-        self.points = [first]
+        self.points, self._halvings = [first], 0
         self.solution = solve(self.points)
 
     @property
@@ -156,9 +158,21 @@ class Refinement:
             self.points.pop()
             point = ascent.point(ascent.sampler.extend(last.sample, steps))
         else:
+            # Steps that wait for rare networks need no more draws, and so no more memory.
+            most_size = max(MOST_SIZE, 2 * ascent.problem.precision**-2)
+            ascent.sampler.time = max(ascent.sampler.time, steps / most_size)
             size = max(steps / ascent.sampler.time, ascent.pilot_size)
             point = ascent.visit(self.solution.params, size, patience=1)
         point = ascent.mix(point)
+        # A step can overshoot into a mode that no sample has shown yet. Halfway, both may be seen.
+        while (
+            point.distance > 4 * NEAR
+            and self._halvings < MOST_HALVINGS
+            and (point.params != last.params).any()
+        ):
+            self._halvings += 1
+            ascent.retreat()
+            point = ascent.mix(ascent.pilot((last.params + point.params) / 2, 4 * ascent.pilot_size, None))
         if point.distance > 4 * NEAR:
             raise ascent.astray(point.sample)
         near = [old for old in self.points if point.metric.length(old.params - point.params) < 1.5 * NEAR]

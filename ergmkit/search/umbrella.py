@@ -81,7 +81,7 @@ def log_weight_ratio(
         # Journeys that take different roads do not agree better for being slower.
         if not low - noise < threshold < high + noise or high - low > max(0.8 * gap, 30 * noise):
             break
-        gap = high - low if least < low and high < most else math.inf
+        gap = high - low if least < low and high < most and effort > EFFORTS[0] else math.inf
     return float(low + high) / 2
 
 

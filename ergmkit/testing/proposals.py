@@ -94,7 +94,7 @@ class Exact:
         columns, pinned = self._columns(codes), np.isinf(model.columns)
         kept = np.isclose(columns[:, pinned], model.observed_columns[pinned]).all(1)
         self.codes, self.statistics = codes[kept], columns[kept, : len(model.names)]
-        scores = self.statistics @ np.nan_to_num(model.full(params), posinf=0, neginf=0)
+        scores = self.statistics @ model.finite(params)
         weights = np.exp(scores - scores.max())
         self.chances = weights / weights.sum()
 

@@ -4,7 +4,8 @@
 
 The networks are simulated from FORMULA, with ten groups and a mean degree near six. A fit also prints its
 largest distance from the true coefficients, in standard errors. `small-world` is the MPLE of a Watts-Strogatz
-network and `hippie` that of a protein network, both beside the peers (see peers.py).
+network and `hippie` that of a protein network, both beside the peers (see peers.py). `hippie-fit` is a
+default fit of the latter.
 """
 
 import argparse
@@ -58,7 +59,7 @@ def perform(step, n, folder, threads):
     ek.statistics(small_world(10), FORMULA)
     start = time.perf_counter()
     special = {"small-world": lambda: small_world(n), "hippie": lambda: ek.read_network(dataset="hippie")}
-    network = special.get(step, lambda: read(folder))()
+    network = special.get(step.removesuffix("-fit"), lambda: read(folder))()
     start = start if step == "loading" else time.perf_counter()
     if step in special:
         formula = WITH_DEGREES.format("nodematch('group') + " * (step == "small-world"))
@@ -69,7 +70,9 @@ def perform(step, n, folder, threads):
             gap = np.abs(params - theirs["coef"]).max()
             remark = f"one thread; {peer} {theirs['seconds']:.1f} s, differing by {gap:.0e}"
         return seconds, remark
-    if step == "statistics":
+    if step == "hippie-fit":
+        remark = ek.fit(network, "edges + gwesp(0.25, fixed=TRUE)", **options).status
+    elif step == "statistics":
         ek.statistics(network, FORMULA)
     elif step == "mple":
         ek.fit(network, FORMULA, estimator=naive, **options)

@@ -4,7 +4,12 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter
 
-from ergmkit.numerics.autocorrelation import autocorrelation_time, r_hat, slowest_series, variance_beside
+from ergmkit.numerics.autocorrelation import (
+    autocorrelation_time,
+    r_hat,
+    slowest_series,
+    variance_in_two_parts,
+)
 from ergmkit.numerics.importance import Pool
 from ergmkit.numerics.metric import Metric
 from ergmkit.sample import Sample
@@ -49,7 +54,7 @@ def test_a_faint_slow_part_is_counted_in_the_error():
         slow, quick = autoregression(rng, 0.95, (4, 150, 1)), rng.normal(size=(4, 150, 1))
         draws = np.concatenate([quick + 0.3 * slow / slow.std(), slow], axis=2)
         means.append(draws[..., 0].mean())
-        variances.append(variance_beside(draws, slowest_series(draws))[0])
+        variances.append(variance_in_two_parts(draws, slowest_series(draws))[0])
     assert np.mean(variances) == pytest.approx(np.var(means), rel=0.2)
 
 

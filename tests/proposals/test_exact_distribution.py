@@ -15,7 +15,7 @@ from ergmkit.proposals import Auto, toggles
 from ergmkit.proposals.exchanges import Blend, Cycle, Swap
 from ergmkit.proposals.kernels import Mixture, Sweep
 from ergmkit.proposals.rounds import Rounds
-from ergmkit.proposals.screening import DEGREES, Screen
+from ergmkit.proposals.screening import N_DEGREES, Screen
 from ergmkit.proposals.swaps import Swaps
 from ergmkit.proposals.weights import PairWeights
 from ergmkit.registry import default_registry
@@ -259,7 +259,7 @@ BY_DEGREES = {
 )
 @pytest.mark.parametrize(("kind", "constraints"), [("U", ""), ("U5", SOME), ("D", ""), ("B", "")])
 def test_screening_by_degrees(kind, constraints, noise, never_sweep, monkeypatch):
-    fitted, errors = Screen.at, np.exp(np.random.default_rng(0).normal(0, noise, (2, DEGREES)))
+    fitted, errors = Screen.at, np.exp(np.random.default_rng(0).normal(0, noise, (2, N_DEGREES)))
     monkeypatch.setattr(toggles, "LEAST_TIES_TO_SCREEN", 0)
     monkeypatch.setattr(Screen, "at", lambda *arguments: fitted(*arguments) * errors)
     monkeypatch.setitem(MODELS, kind[0], BY_DEGREES[kind[0]])
@@ -281,3 +281,11 @@ def test_rounds_follow_any_number_of_ties(start, mean):
     exact = [mean, math.comb(n, 3) * chance**3]
     assert (np.abs(draws.mean(0) - exact) < 4.5 * np.sqrt((draws.var(0) + exact) / 2000)).all()
     assert draws[:, 0].var() == pytest.approx(mean * (1 - chance), rel=0.2)
+
+
+def test_a_wrong_guess_about_hubs_does_not_freeze_them():
+    ties = np.triu(np.random.default_rng(1).random((1000, 1000)) < 0.004, 1)
+    ties[0, 1:81] = True
+    job = ek.read_network(ties * 1, directed=False), "edges + kstar(2)", [-4, -0.2], 400
+    screened, plain = (np.asarray(ek.simulate(*job, proposal=name, seed=1)) for name in ("auto", "tnt"))
+    assert (np.abs(screened.mean(0) - plain.mean(0)) < 0.35 * plain.std(0)).all()

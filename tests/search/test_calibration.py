@@ -93,3 +93,8 @@ def test_stated_errors_are_calibrated(count):
     assert spread == pytest.approx(1, abs=slack)
     assert covered > 0.95 - slack / 4
     assert np.quantile(np.abs(np.log(ratios)), 0.95) < 0.15
+
+
+def test_a_step_that_overshoots_into_a_second_mode_is_halved():
+    network, formula = random_case(73)
+    assert {attempt(network, formula, seed=seed).status for seed in range(60, 80)} == {"converged"}

@@ -39,9 +39,11 @@ def test_the_weight_is_on_the_right_side_of_a_threshold(n, isolates):
         assert (weight > threshold) == (exact > threshold)
 
 
-@pytest.mark.parametrize(("triangles", "warned"), [(0.3, False), (1.5, True)])
-def test_a_mode_around_a_giant_hub_is_named_and_the_fit_stands(triangles, warned):
-    n, formula = 3000, "edges + gwesp(0.25, fixed=TRUE)"
+@pytest.mark.parametrize(
+    ("n", "triangles", "warned"), [(3000, 0.3, False), (3000, 1.5, True), (700, 1.0, True)]
+)
+def test_a_mode_around_a_giant_hub_is_named_and_the_fit_stands(n, triangles, warned):
+    formula = "edges + gwesp(0.25, fixed=TRUE)"
     truth = np.array([math.log(4 / n), triangles])
     pair = ek.Network([str(node) for node in range(n)], np.array([[0, 1]], np.int32), False, None, {})
     network = ek.simulate(pair, formula, truth, 1, output="networks", seed=1)[0]
@@ -49,3 +51,4 @@ def test_a_mode_around_a_giant_hub_is_named_and_the_fit_stands(triangles, warned
     assert fit.status == "converged"
     assert (np.abs(fit.params - truth) < 4 * fit.bse).all()
     assert ("hub" in fit.message) == warned
+    assert "largest Monte Carlo error" in " ".join(str(fit).split())
