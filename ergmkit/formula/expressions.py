@@ -115,6 +115,17 @@ def _collapse_smallest(x: Vector, n: Any, into: Vector) -> Vector:
     return np.where(np.isin(codes, np.argsort(sizes, kind="stable")[: int(n)]), *_alike(into, x))
 
 
+@_numeric
+def _level_numbers(x: Vector) -> Vector:
+    return np.where(np.isnan(x), np.nan, np.unique(x, return_inverse=True)[1] + 1)
+
+
+def _numbers_a_factor(call: Call) -> bool:
+    """R turns a factor into the numbers of its levels, not into their values."""
+    inner = [operand.name for operand in call.operands if isinstance(operand, Call)]
+    return call.name in ("as.numeric", "as.integer") and inner in (["factor"], ["as.factor"])
+
+
 COMPARISONS = {"==": np.equal, "!=": np.not_equal, "<": np.less, "<=": np.less_equal}
 COMPARISONS |= {">": np.greater, ">=": np.greater_equal}
 UNARY: dict[str, Callable[..., Any]] = {
@@ -184,6 +195,7 @@ def compute(node: Node, columns: Mapping[str, Vector]) -> Vector:
             f"{node.name}() is not among the functions that a formula may use."
             f"{suggestion(node.name, FUNCTIONS)} Put the values in the node table instead."
         )
+    function = _level_numbers if _numbers_a_factor(node) else FUNCTIONS[node.name]
     parts, named, size = [], {}, 0
     limit = 4 * max([MOST_VALUES, *(column.size for column in columns.values())])
     for keyword, operand in node.arguments:
@@ -203,7 +215,7 @@ def compute(node: Node, columns: Mapping[str, Vector]) -> Vector:
         raise InputError(f"{node.text}: the parts differ in length.")
     try:
         with np.errstate(all="ignore"):
-            result = np.asarray(FUNCTIONS[node.name](*parts, **named))
+            result = np.asarray(function(*parts, **named))
     except InputError:
         raise
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:

@@ -115,6 +115,7 @@ def test_an_unmatched_value_is_in_no_level():
         ("-grade^2", [-100, -49, -49, -64, -100]),
         ("(grade-mean(grade))/sd(grade)", (np.array(NODES["grade"]) - 8.4) / math.sqrt(2.3)),
         ('ifelse(race=="Hisp",0,grade)', [10, 0, 0, 8, 0]),
+        ("as.numeric(factor(grade))", [3, 1, 1, 2, 3]),
         ('race%in%c("Black","White")&grade>8', [1, 0, 0, 0, 0]),
     ],
 )
