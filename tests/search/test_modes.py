@@ -13,6 +13,7 @@ from ergmkit.proposals import Auto
 from ergmkit.search.umbrella import log_weight_ratio
 from ergmkit.starts import Auto as AutoStart
 from ergmkit.terms import ergmkit_terms
+from ergmkit.work import Stopped
 
 
 def exact_ratio(n, edges, isolates):
@@ -52,3 +53,11 @@ def test_a_mode_around_a_giant_hub_is_named_and_the_fit_stands(n, triangles, war
     assert (np.abs(fit.params - truth) < 4 * fit.bse).all()
     assert ("hub" in fit.message) == warned
     assert "largest Monte Carlo error" in " ".join(str(fit).split())
+
+
+def test_short_runs_of_a_chain_still_watch_the_clock():
+    model = build_model(ek.read_network(dataset="karate"), "edges + triangle", ergmkit_terms())
+    sampler = Problem(model, AutoStart(), Auto(), time_limit=0.2).new_sampler(1)
+    sampler.tune(np.array([-2.0, 0]))
+    with pytest.raises(Stopped):
+        [sampler.chains[0].run(1, 1000, sampler.work.tick) for _ in range(200_000)]

@@ -7,6 +7,12 @@ import pytest
 from cases import REFERENCE, case_network, load_cases
 
 import ergmkit as ek
+from ergmkit.model import build_model
+from ergmkit.problem import Problem
+from ergmkit.proposals import Auto
+from ergmkit.search import guesses
+from ergmkit.starts import Auto as AutoStart
+from ergmkit.terms import ergmkit_terms
 
 NINE_NODE_MLE, NINE_NODE_ERRORS = np.array([-0.62406, 0.33751]), np.array([0.62540, 0.29411])
 
@@ -94,3 +100,13 @@ def test_a_large_network_is_not_fitted_in_the_shadow_of_the_complete_one():
     network = ek.Network(ids, np.empty((0, 2), np.int32), False).with_edges(pairs[pairs[:, 0] != pairs[:, 1]])
     with pytest.raises(ek.FitError, match=r"degenerate.*cannot reach.*triangle"):
         ek.fit(network, "edges + triangle", seed=1)
+
+
+@pytest.mark.parametrize("name", ["ecoli", "ecoli_hummel"])
+def test_the_default_start_passes_over_an_atypical_mple(name):
+    case = next(case for case in load_cases("mle") if case["id"] == name)
+    problem = Problem(build_model(case_network(case), case["formula"], ergmkit_terms()), AutoStart(), Auto())
+    start = guesses.typical(problem)
+    assert start.route == guesses.POOL
+    assert np.abs((start.params - case["coef"]) / case["std_error"]).max() < 2
+    assert np.abs((problem.mple.params - case["coef"]) / case["std_error"]).max() > 10
