@@ -30,6 +30,10 @@ class HiddenMode(Exception):
         self.statistics = statistics
 
 
+def largest_degree(edges: IntArray) -> int:
+    return int(np.bincount(edges.ravel(), minlength=1).max())
+
+
 @attrs.frozen(eq=False)
 class Extremes:
     """Iterating gives the ties of each. It raises HiddenMode if the complete network is sure to be one."""
@@ -72,7 +76,8 @@ class Extremes:
         model = self.problem.model
         if model.conserved or self._walled or self._plausible_degree >= model.network.n_nodes:
             return None
-        return self._with_hubs(1, model.network.n_nodes)
+        edges = self._with_hubs(1, model.network.n_nodes)
+        return edges if largest_degree(edges) > self._plausible_degree else None
 
     @property
     def _walled(self) -> bool:
@@ -80,13 +85,8 @@ class Extremes:
         return bool(model.bounds or np.isinf(model.fixed[~model.independent]).any())
 
     @property
-    def _degrees(self) -> IntArray:
-        network = self.problem.model.network
-        return np.bincount(network.edges.ravel(), minlength=network.n_nodes)
-
-    @property
     def _plausible_degree(self) -> int:
-        return max(2 * int(self._degrees.max()), LEAST_SPOKES)
+        return max(2 * largest_degree(self.problem.model.network.edges), LEAST_SPOKES)
 
     def _allowed(self, pairs: IntArray) -> IntArray:
         """These ties, except at the pairs that are fixed or that an infinite coefficient holds."""
@@ -103,8 +103,8 @@ class Extremes:
 
     def _with_hubs(self, count: int, reach: int) -> IntArray:
         """The data, with the busiest nodes tied to `reach` more: the seed of a mode full of two-paths."""
-        network, degrees = self.problem.model.network, self._degrees
-        modes = node_modes(network)
+        network = self.problem.model.network
+        degrees, modes = np.bincount(network.edges.ravel(), minlength=network.n_nodes), node_modes(network)
         hubs = [nodes[np.argsort(-degrees[nodes])[: math.ceil(count / len(modes))]] for nodes in modes]
         spokes = crossed(np.concatenate(hubs), self.problem.rng.permutation(network.n_nodes)[:reach])
         return self._allowed(np.vstack([network.edges, spokes, spokes[:, ::-1]]))

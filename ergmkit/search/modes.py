@@ -14,7 +14,7 @@ from ergmkit.chains import edges_of
 from ergmkit.problem import Problem
 from ergmkit.sample import Sample
 from ergmkit.sampler import Runaway
-from ergmkit.search.extremes import MOST_PAIRS_TO_FILL_IN_DOUBT, Extremes, HiddenMode
+from ergmkit.search.extremes import MOST_PAIRS_TO_FILL_IN_DOUBT, Extremes, HiddenMode, largest_degree
 from ergmkit.search.umbrella import log_weight_ratio
 
 STALL = 3.0
@@ -73,11 +73,15 @@ class Probe:
             return ""
         self.sampler.place([edges])
         self.sampler.tune(self.params)
-        ties, degree = chain.n_free_ties, np.bincount(edges.ravel()).max()
+        ties, usual, giant = (
+            chain.n_free_ties,
+            largest_degree(self.model.network.edges),
+            largest_degree(edges),
+        )
         chain.most_ties = 2 * ties
         for _ in range(HUB_ROUNDS):
             chain.run(1, 3 * ties, self.problem.work.tick)
-            if np.bincount(edges_of(chain).ravel(), minlength=1).max() < degree / 3:
+            if largest_degree(edges_of(chain)) < usual + (giant - usual) / 3:
                 return ""
             if chain.ran_away:
                 break

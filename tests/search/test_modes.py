@@ -8,6 +8,7 @@ from scipy.special import gammaln, logsumexp
 
 import ergmkit as ek
 from ergmkit.model import build_model
+from ergmkit.network.network import Attribute
 from ergmkit.problem import Problem
 from ergmkit.proposals import Auto
 from ergmkit.search.umbrella import log_weight_ratio
@@ -61,3 +62,13 @@ def test_short_runs_of_a_chain_still_watch_the_clock():
     sampler.tune(np.array([-2.0, 0]))
     with pytest.raises(Stopped):
         [sampler.chains[0].run(1, 1000, sampler.work.tick) for _ in range(200_000)]
+
+
+def test_a_node_with_many_fixed_ties_is_not_a_giant_hub():
+    ties = np.triu(np.random.default_rng(1).random((1000, 1000)) < 0.005, 1)
+    ties[0, 1:200] = True
+    groups = {"new": Attribute((np.arange(1000) >= 900) * 1, np.zeros(1000, bool))}
+    network = ek.Network([str(node) for node in range(1000)], np.argwhere(ties), False, None, groups)
+    constraints = "Dyads(vary=~nodecov('new'))"
+    fit = ek.fit(network, "edges + gwesp(0.25, fixed=TRUE)", constraints=constraints, seed=1)
+    assert (fit.status, fit.message) == ("converged", "")
