@@ -49,7 +49,7 @@ class Census:
     @property
     def offsets(self) -> FloatArray:
         """The finite fixed coefficients, and 0 for the others."""
-        return np.nan_to_num(self.model.fixed, posinf=0, neginf=0)
+        return self.model.finite(np.zeros(len(self.model.free)))
 
     @cached_property
     def family(self) -> Family:

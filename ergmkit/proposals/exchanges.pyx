@@ -10,15 +10,12 @@ from ergmkit.abi cimport (
     random_below, random_bits, random_free_tie, random_uniform,
 )
 from ergmkit.engine.pairs cimport PairDraw, PairSet
+from ergmkit.proposals.anchors cimport opposite
 from ergmkit.proposals.partners cimport Partners, may_join
 
 cdef enum:
     RETURN = -1     # in a role, for a path of one tie: the new tie returns one that exists
     TRIES = 16
-
-
-cdef inline int opposite(int side) noexcept nogil:
-    return OUT + IN - side
 
 
 cdef inline bint joined(const Graph* graph, int side, int32_t node, int32_t other) noexcept nogil:

@@ -39,7 +39,7 @@ def log_weight_ratio(
     # The position on the line is 0 at home and 1 at the rival.
     axis = sampler.scale.metric.solve(rival - home.mean)
     axis /= axis @ (rival - home.mean)
-    offsets = np.nan_to_num(model.fixed, posinf=0, neginf=0)
+    offsets = model.finite(np.zeros(len(params)))
     energy = float(params @ (rival - home.mean))
     if offsets.any():
         energy += float(offsets @ (model.state(edges).statistics[: len(offsets)] - model.observed))
